@@ -1,0 +1,105 @@
+package edge
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"image"
+	"image/jpeg"
+	"image/png"
+	"io"
+	"regexp"
+
+	"golang.org/x/image/bmp"
+	"golang.org/x/image/webp"
+)
+
+// Limits on an image, from a file or a camera. They admit the 64-megapixel sensors sold for the Raspberry Pi.
+const (
+	MaxPixels = 64 << 20
+	MaxBytes  = 256 << 20 // enough for MaxPixels uncompressed
+
+	maxImageSide = 1<<16 - 1 // JPEG's own limit
+)
+
+// A format is a kind of image file, known by its first bytes.
+type format struct {
+	name   string
+	magic  func(head []byte) bool
+	config func(io.Reader) (image.Config, error)
+	decode func(data []byte) (image.Image, error) // nil for a format that is only recognised
+	remedy string                                 // for such a format, a way to avoid converting
+}
+
+var formats = []format{
+	{name: "JPEG", magic: prefix("\xff\xd8\xff"), config: jpeg.DecodeConfig, decode: decodeJPEG},
+	{name: "PNG", magic: prefix("\x89PNG"), config: png.DecodeConfig, decode: fromBytes(png.Decode)},
+	{name: "BMP", magic: prefix("BM"), config: bmp.DecodeConfig, decode: fromBytes(bmp.Decode)},
+	{name: "WebP", magic: regexp.MustCompile(`(?s)^RIFF.{1,4}WEBP`).Match, config: webp.DecodeConfig, decode: decodeWebP},
+	{name: "AVIF", magic: regexp.MustCompile(`(?s)^.{1,4}ftyp.*avi[fs]`).Match},
+	{
+		name: "HEIC", magic: regexp.MustCompile(`(?s)^.{1,4}ftyp(hei[cxms]|hev[cx]|m[is]f1)`).Match,
+		remedy: " (an iPhone saves JPEG with Settings, Camera, Formats, Most Compatible)",
+	},
+	{name: "GIF", magic: prefix("GIF8")},
+	{name: "TIFF", magic: regexp.MustCompile(`^(II\*\x00|MM\x00\*)`).Match},
+}
+
+func prefix(magic string) func([]byte) bool {
+	return func(head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) }
+}
+
+func fromBytes(decode func(io.Reader) (image.Image, error)) func([]byte) (image.Image, error) {
+	return func(data []byte) (image.Image, error) { return decode(bytes.NewReader(data)) }
+}
+
+// Decode reads a JPEG, PNG, BMP or WebP image, telling them apart by content. A JPEG is turned upright by its EXIF
+// orientation. The image does not refer to data.
+func Decode(data []byte) (image.Image, error) {
+	if len(data) == 0 {
+		return nil, errors.New("the image is empty (0 bytes): copy or save it again")
+	}
+	head := data[:min(len(data), 32)]
+	for _, f := range formats {
+		if f.magic(head) {
+			return f.read(data)
+		}
+	}
+	return nil, fmt.Errorf("not a JPEG, PNG, BMP or WebP image: it starts with %q", head[:min(len(head), 16)])
+}
+
+func (f format) read(data []byte) (image.Image, error) {
+	if f.decode == nil {
+		return nil, fmt.Errorf("%s images are not supported: convert to JPEG or PNG%s", f.name, f.remedy)
+	}
+	size, err := f.config(bytes.NewReader(data))
+	if err != nil {
+		return nil, f.explain(err)
+	}
+	switch w, h := size.Width, size.Height; {
+	case w < 1 || h < 1:
+		return nil, f.explain(errors.New("it has no pixels"))
+	case max(w, h) > maxImageSide || w > MaxPixels/h:
+		return nil, fmt.Errorf("the %s image is %d×%d, over the limit of %d pixels in all and %d a side: scale it down",
+			f.name, w, h, MaxPixels, maxImageSide)
+	}
+	img, err := f.decode(data)
+	if err != nil {
+		return nil, f.explain(err)
+	}
+	return img, nil
+}
+
+// explain puts a decoder's error in the user's terms.
+func (f format) explain(err error) error {
+	switch {
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF),
+		errors.Is(err, jpeg.FormatError("short Huffman data")), errors.Is(err, png.FormatError("not enough pixel data")):
+		return fmt.Errorf("the %s image is truncated: copy or save it again", f.name)
+	case errors.As(err, new(jpeg.UnsupportedError)), errors.As(err, new(png.UnsupportedError)),
+		errors.Is(err, bmp.ErrUnsupported), errors.Is(err, errAnimated):
+		return fmt.Errorf("this kind of %s image cannot be read (%w): save it as an ordinary RGB JPEG or PNG", f.name, err)
+	default:
+		return fmt.Errorf("the %s image is damaged (%w): copy or save it again", f.name, err)
+	}
+}

@@ -1,0 +1,15 @@
+// Package edge is where engram meets hardware: cameras, image decoding, patches and the board's temperature.
+//
+// A [Camera] gives frames, and [Watch] keeps it running. [Cut] takes a region's [Box] out of a frame as a patch, and
+// [Resize] brings a patch to the size that a learner wants. Files take the same road through [ReadFile] and Cut, so a
+// region of a frame and a file that holds the same pixels give the same patch, byte for byte.
+//
+// A patch is an opaque *image.RGBA with its origin at (0,0) and 1 to [MaxSide] pixels a side. Neither patches nor
+// frames are modified once made, so goroutines may share them.
+//
+// Everything read from a file or a camera is untrusted: sizes are checked before memory is taken. No error holds a
+// password from a camera's address.
+//
+// Every function is safe to call concurrently, but a Camera serves one Watch at a time. Watch alone starts goroutines,
+// and it waits for them.
+package edge

@@ -1,0 +1,78 @@
+package edge
+
+import (
+	"bytes"
+	"encoding/binary"
+	"image"
+	"image/draw"
+)
+
+// An orientation is what brings a stored image upright: mirror it on either axis, then swap the axes.
+type orientation struct{ mirrorX, mirrorY, transpose bool }
+
+var upright orientation
+
+// orientations is keyed by the EXIF tag's value. Any other value means upright.
+var orientations = map[uint16]orientation{
+	2: {mirrorX: true},
+	3: {mirrorX: true, mirrorY: true},
+	4: {mirrorY: true},
+	5: {transpose: true},
+	6: {mirrorY: true, transpose: true},
+	7: {mirrorX: true, mirrorY: true, transpose: true},
+	8: {mirrorX: true, transpose: true},
+}
+
+// exifOrientation finds the orientation in the first directory of an EXIF block, which is laid out as a TIFF file.
+// Damaged metadata does not spoil a picture, so it counts as upright.
+func exifOrientation(tiff []byte) orientation {
+	const headerSize, entrySize, orientationTag = 8, 12, 0x0112
+	if len(tiff) < headerSize {
+		return upright
+	}
+	var order binary.ByteOrder = binary.BigEndian
+	if bytes.HasPrefix(tiff, []byte("II")) {
+		order = binary.LittleEndian
+	}
+	directory := order.Uint32(tiff[4:])
+	if directory > uint32(len(tiff)-2) {
+		return upright
+	}
+	entries := tiff[directory+2:]
+	for range min(int(order.Uint16(tiff[directory:])), len(entries)/entrySize) {
+		if order.Uint16(entries) == orientationTag {
+			return orientations[order.Uint16(entries[8:])]
+		}
+		entries = entries[entrySize:]
+	}
+	return upright
+}
+
+func (o orientation) apply(src image.Image) image.Image {
+	if o == upright {
+		return src
+	}
+	bounds := src.Bounds()
+	w, h := bounds.Dx(), bounds.Dy()
+	size := image.Pt(w, h)
+	stepX, stepY := 4, 4*w // bytes moved in dst for a pixel moved in src
+	if o.transpose {
+		size, stepX, stepY = image.Pt(h, w), 4*h, 4
+	}
+	origin := 0
+	if o.mirrorX {
+		origin, stepX = origin+(w-1)*stepX, -stepX
+	}
+	if o.mirrorY {
+		origin, stepY = origin+(h-1)*stepY, -stepY
+	}
+	dst := image.NewRGBA(image.Rectangle{Max: size})
+	row := image.NewRGBA(image.Rect(0, 0, w, 1))
+	for y := range h {
+		draw.Draw(row, row.Rect, src, bounds.Min.Add(image.Pt(0, y)), draw.Src)
+		for x := range w {
+			*(*[4]byte)(dst.Pix[origin+x*stepX+y*stepY:]) = [4]byte(row.Pix[4*x:])
+		}
+	}
+	return dst
+}

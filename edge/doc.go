@@ -10,6 +10,6 @@
 // Everything read from a file or a camera is untrusted: sizes are checked before memory is taken. No error holds a
 // password from a camera's address.
 //
-// Every function is safe to call concurrently, but a Camera serves one Watch at a time. Watch alone starts goroutines,
-// and it waits for them.
+// Every function is safe to call concurrently, but a Camera serves one Watch at a time. The only goroutine is the one
+// that reads an HTTP [Stream], and its Close waits for it. A folder names its unreadable files in the default slog log.
 package edge

@@ -12,6 +12,7 @@ import (
 
 // JPEG markers (ITU T.81, table B.1). Each follows a 0xff byte.
 const (
+	markerSOF0 = 0xc0 // start of a baseline frame, and the lowest marker in use
 	markerDHT  = 0xc4 // Huffman tables
 	markerRST0 = 0xd0 // the first of eight restart markers
 	markerRST7 = 0xd7

@@ -1,0 +1,57 @@
+package fastpath
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+// A Growth says how a hypernetwork takes in new features.
+type Growth struct {
+	Fresh    Range // the new features, which no kernel reads yet
+	Pool     Range // the features that they may be multiplied by; it may include Fresh
+	Products int   // how many products to draw
+	Budget   int   // the most kernels to keep
+	Seed     uint64
+}
+
+// Evolve is Algorithm 4 of the paper, for when examples gain features: make kernels that involve them, fit the
+// weights on storage, and discard the least relevant kernels. The kernels kept are those of the result's memory.
+//
+// Every example has a say in what is discarded, so the more that is, the more the leave-out scores flatter.
+func Evolve(ctx context.Context, p Problem, g Growth) (*Result, error) {
+	if g.Budget < 1 {
+		return nil, fmt.Errorf("fastpath: the budget is %d kernels; allow at least 1", g.Budget)
+	}
+	rng := rand.New(rand.NewPCG(g.Seed, 0))
+	p.Kernels = slices.Concat(p.Kernels, Singles(g.Fresh), Products(rng, g.Fresh, g.Pool, g.Products))
+	r, err := Fit(ctx, p)
+	if err != nil || len(p.Kernels) <= g.Budget {
+		return r, err
+	}
+	p.Kernels, p.Ridges = r.Memory.MostRelevant(g.Budget), []float64{r.Ridge}
+	return Fit(ctx, p)
+}
+
+// MostRelevant returns the n kernels of highest Relevance, in their present order. Constant is always among them.
+func (m *Memory) MostRelevant(n int) Kernels {
+	relevance := m.Relevance()
+	order := make([]int, len(m.kernels))
+	for i, k := range m.kernels {
+		order[i] = i
+		if k == Constant {
+			relevance[i] = math.Inf(1)
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(relevance[b], relevance[a]) })
+	order = order[:min(n, len(order))]
+	slices.Sort(order)
+	kept := make(Kernels, len(order))
+	for i, k := range order {
+		kept[i] = m.kernels[k]
+	}
+	return kept
+}

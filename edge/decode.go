@@ -9,6 +9,7 @@ import (
 	"image/png"
 	"io"
 	"regexp"
+	"slices"
 
 	"golang.org/x/image/bmp"
 	"golang.org/x/image/webp"
@@ -90,11 +91,17 @@ func (f format) read(data []byte) (image.Image, error) {
 	return img, nil
 }
 
+// endedEarly holds the ways in which the decoders say that the data ran out.
+var endedEarly = []error{
+	io.EOF, io.ErrUnexpectedEOF,
+	jpeg.FormatError("short Huffman data"),
+	png.FormatError("not enough pixel data"), png.FormatError(io.ErrUnexpectedEOF.Error()),
+}
+
 // explain puts a decoder's error in the user's terms.
 func (f format) explain(err error) error {
 	switch {
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF),
-		errors.Is(err, jpeg.FormatError("short Huffman data")), errors.Is(err, png.FormatError("not enough pixel data")):
+	case slices.ContainsFunc(endedEarly, func(target error) bool { return errors.Is(err, target) }):
 		return fmt.Errorf("the %s image is truncated: copy or save it again", f.name)
 	case errors.As(err, new(jpeg.UnsupportedError)), errors.As(err, new(png.UnsupportedError)),
 		errors.Is(err, bmp.ErrUnsupported), errors.Is(err, errAnimated):

@@ -89,7 +89,7 @@ func (f *feed) ending(damage error) error {
 	case damage != nil:
 		return damage
 	default:
-		return errors.New("the camera sent no whole JPEG image: give the address of its MJPEG stream or snapshot")
+		return errors.New("no whole JPEG image came: give the address of the MJPEG stream or snapshot, not of a web page")
 	}
 }
 

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"mime"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 
 	"engram/internal/redact"
@@ -69,7 +69,8 @@ func (c *httpCamera) request(ctx context.Context) (*feed, error) {
 		return nil, err
 	}
 	split := newSplitter(response.Body).next
-	if hasType(response, "image/png", "image/bmp", "image/webp") {
+	switch mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")); mediaType {
+	case "image/png", "image/bmp", "image/webp":
 		split = wholeBody(response.Body)
 	}
 	return startFeed(response.Body, split, cancel), nil
@@ -100,15 +101,8 @@ func refusal(response *http.Response) error {
 		return fmt.Errorf("the camera refused the login (%s): give it in the source, as http://user:password@host/path", status)
 	case code != http.StatusOK:
 		return fmt.Errorf("the camera answered %s: check the path of its stream or snapshot", status)
-	case hasType(response, "text/html"):
-		return errors.New("the address is a web page: give the address of the picture on that page")
 	}
 	return nil
-}
-
-func hasType(response *http.Response, mediaTypes ...string) bool {
-	mediaType, _, _ := strings.Cut(response.Header.Get("Content-Type"), ";")
-	return slices.Contains(mediaTypes, strings.ToLower(strings.TrimSpace(mediaType)))
 }
 
 // wholeBody stands in for a splitter where the body is one image that is not a JPEG.

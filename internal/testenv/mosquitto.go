@@ -25,6 +25,15 @@ func Eventually(tb testing.TB, what string, holds func() bool) {
 	}
 }
 
+// FreePort returns a loopback port that nothing was listening on a moment ago.
+func FreePort(tb testing.TB) int {
+	tb.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(tb, err)
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port
+}
+
 // Mosquitto is a real broker on a loopback port. It forgets retained messages when it stops, and ends with the test.
 type Mosquitto struct {
 	URL string // tcp://127.0.0.1:PORT
@@ -39,13 +48,11 @@ type Mosquitto struct {
 // of mosquitto.conf; without them anyone may connect.
 func NewMosquitto(tb testing.TB, settings ...string) *Mosquitto {
 	tb.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(tb, err)
-	defer listener.Close()
-	m := &Mosquitto{tb: tb, address: listener.Addr().String(), config: filepath.Join(tb.TempDir(), "mosquitto.conf")}
+	port := FreePort(tb)
+	m := &Mosquitto{tb: tb, address: fmt.Sprint("127.0.0.1:", port), config: filepath.Join(tb.TempDir(), "mosquitto.conf")}
 	m.URL = "tcp://" + m.address
 	// Started by root, Mosquitto changes to the user named, who must be able to read the test's files.
-	base := []string{fmt.Sprintf("listener %d 127.0.0.1", listener.Addr().(*net.TCPAddr).Port), "user root", "allow_anonymous true"}
+	base := []string{fmt.Sprintf("listener %d 127.0.0.1", port), "user root", "allow_anonymous true"}
 	must(tb, os.WriteFile(m.config, []byte(strings.Join(append(base, settings...), "\n")+"\n"), 0o600))
 	tb.Cleanup(m.Stop)
 	return m

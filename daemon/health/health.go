@@ -1,0 +1,96 @@
+package health
+
+import (
+	"cmp"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+)
+
+// A Code is a kind of fault. Codes are stable, for alerts to match on.
+type Code string
+
+// The faults that a node knows.
+const (
+	CameraDown      Code = "camera-down"         // a camera gives no frames
+	BrokerTrouble   Code = "broker-trouble"      // the MQTT broker is out of reach, or refuses something
+	ModelFailed     Code = "model-failed"        // a model cannot be opened
+	AnswerFailed    Code = "answer-failed"       // a region's patch cannot be classified
+	LearningFailed  Code = "learning-failed"     // a model's background work failed, and will be tried again
+	StorageFull     Code = "storage-nearly-full" // a model will soon drop examples to take new ones
+	ExamplesDamaged Code = "examples-damaged"    // stored examples fail their checksums
+)
+
+// A Condition is a fault that is present now.
+type Condition struct {
+	Code    Code      `json:"code"`
+	Subject string    `json:"subject"` // the camera, region or model, or "mqtt"
+	Cause   string    `json:"cause"`   // the latest one reported
+	Since   time.Time `json:"since"`
+}
+
+// A Report is a node's health at one moment.
+type Report struct {
+	Status     string      `json:"status"` // "ok" or "degraded"
+	Conditions []Condition `json:"conditions"`
+}
+
+type key struct {
+	code    Code
+	subject string
+}
+
+// A Tracker holds the present conditions.
+type Tracker struct {
+	log *slog.Logger
+
+	mu      sync.Mutex
+	present map[key]Condition
+}
+
+// NewTracker returns a healthy Tracker that logs each change.
+func NewTracker(log *slog.Logger) *Tracker {
+	return &Tracker{log: log, present: map[key]Condition{}}
+}
+
+// Set records that subject has the fault, or with a nil cause that it has not, and logs it if that is news.
+func (t *Tracker) Set(code Code, subject string, cause error) {
+	switch news := t.Note(code, subject, cause); {
+	case news && cause != nil:
+		t.log.Warn(string(code), "subject", subject, "cause", cause)
+	case news:
+		t.log.Info("recovered", "from", code, "subject", subject)
+	}
+}
+
+// Note is Set for a part that writes its own log. It reports whether the fault has just begun or ended.
+func (t *Tracker) Note(code Code, subject string, cause error) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	k := key{code, subject}
+	c, known := t.present[k]
+	if cause == nil {
+		delete(t.present, k)
+		return known
+	}
+	if !known {
+		c = Condition{Code: code, Subject: subject, Since: time.Now()}
+	}
+	c.Cause = cause.Error()
+	t.present[k] = c
+	return !known
+}
+
+// Report returns the present conditions, sorted by code and subject.
+func (t *Tracker) Report() Report {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.present) == 0 {
+		return Report{Status: "ok", Conditions: []Condition{}}
+	}
+	return Report{Status: "degraded", Conditions: slices.SortedFunc(maps.Values(t.present), func(a, b Condition) int {
+		return cmp.Or(cmp.Compare(a.Code, b.Code), cmp.Compare(a.Subject, b.Subject))
+	})}
+}

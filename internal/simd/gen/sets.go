@@ -1,0 +1,43 @@
+package main
+
+// An instructionSet is one target of the generator.
+type instructionSet struct {
+	name, arch string
+	machine    func(e elem, bytes int) machine
+	bytes      int // in a vector
+	families   []family
+}
+
+// A family is the tiles of one width. Within a mode and element, families run from wide to narrow and end at
+// 8 columns. The first height fills the registers; the others take the rows left over.
+type family struct {
+	mode    mode
+	elem    elem
+	cols    int
+	heights []int
+}
+
+// Nine rows suit channelwise tiles: a 3×3 filter's gradient is one tile.
+var instructionSets = []instructionSet{
+	{"avx2", "amd64", newX86, 32, []family{
+		{dense, f32, 16, []int{6, 4, 1}}, {dense, f32, 8, []int{8, 4, 1}},
+		{dense, f64, 8, []int{6, 4, 1}},
+		{packed, f32, 16, []int{6, 4, 1}}, {packed, f32, 8, []int{8, 4, 1}},
+		{channelwise, f32, 8, []int{9, 4, 1}},
+	}},
+	{"avx512", "amd64", newX86, 64, []family{
+		{dense, f32, 64, []int{6, 4, 1}}, {dense, f32, 32, []int{8, 4, 1}},
+		{dense, f32, 16, []int{9, 4, 1}}, {dense, f32, 8, []int{9, 4, 1}},
+		{dense, f64, 32, []int{6, 4, 1}}, {dense, f64, 16, []int{8, 4, 1}}, {dense, f64, 8, []int{9, 4, 1}},
+		{packed, f32, 64, []int{6, 4, 3, 1}}, {packed, f32, 32, []int{8, 4, 1}},
+		{packed, f32, 16, []int{9, 4, 1}}, {packed, f32, 8, []int{9, 4, 1}},
+		{channelwise, f32, 32, []int{9, 4, 1}}, {channelwise, f32, 16, []int{9, 4, 1}},
+		{channelwise, f32, 8, []int{9, 4, 1}},
+	}},
+	{"neon", "arm64", newNEON, 16, []family{
+		{dense, f32, 16, []int{5, 3, 1}}, {dense, f32, 8, []int{8, 4, 1}},
+		{dense, f64, 8, []int{5, 3, 1}},
+		{packed, f32, 8, []int{8, 4, 1}},
+		{channelwise, f32, 8, []int{9, 4, 1}},
+	}},
+}

@@ -1,0 +1,60 @@
+package main
+
+var (
+	singles = []elem{f32}
+	doubles = []elem{f64}
+	both    = []elem{f32, f64}
+)
+
+// sweeps describes each element-wise kernel. Its twin, of the same name, is in ../sweep_twin.go.
+var sweeps = []sweep{
+	{name: "dot", elems: both, slices: "x, y", sums: true, body: func(l *lane) {
+		l.fma(l.sum, l.get("x"), l.get("y"))
+	}},
+	{name: "axpy", elems: both, slices: "y, x", scalars: "a", body: func(l *lane) {
+		l.set("y", l.plus(l.get("y"), l.scalar("a"), l.get("x")))
+	}},
+	{name: "symRow", elems: doubles, slices: "p, out, u, x", scalars: "c, xi", sums: true, body: func(l *lane) {
+		p := l.plus(l.get("p"), l.scalar("c"), l.get("u"))
+		out := l.plus(l.get("out"), l.scalar("xi"), p)
+		l.fma(l.sum, p, l.get("x"))
+		l.set("p", p)
+		l.set("out", out)
+	}},
+	{name: "shrink", elems: singles, slices: "x, z, grad", scalars: "rate, lo, hi, momentum", body: func(l *lane) {
+		u := l.plus(l.get("z"), l.scalar("rate"), l.get("grad"))
+		next := l.do(sub, u, l.clamp(u, l.scalar("lo"), l.scalar("hi")))
+		change := l.do(sub, next, l.get("x"))
+		l.set("x", next)
+		l.set("z", l.plus(next, l.scalar("momentum"), change))
+	}},
+	{name: "clamp", elems: singles, slices: "x", scalars: "lo, hi", body: func(l *lane) {
+		l.set("x", l.clamp(l.get("x"), l.scalar("lo"), l.scalar("hi")))
+	}},
+	{name: "maximum", elems: singles, slices: "y, x", body: func(l *lane) {
+		l.set("y", l.do(maximum, l.get("x"), l.get("y")))
+	}},
+	{name: "mulAcc", elems: singles, slices: "acc, x, y", body: func(l *lane) {
+		l.set("acc", l.plus(l.get("acc"), l.get("x"), l.get("y")))
+	}},
+	{name: "moments", elems: singles, slices: "sum, squares, x", body: func(l *lane) {
+		x := l.get("x")
+		l.set("sum", l.do(add, l.get("sum"), x))
+		l.set("squares", l.plus(l.get("squares"), x, x))
+	}},
+	{name: "affine", elems: singles, slices: "y, x, scale, shift, extra", scalars: "lo, hi", body: func(l *lane) {
+		y := l.plus(l.do(add, l.get("shift"), l.get("extra")), l.get("x"), l.get("scale"))
+		l.set("y", l.clamp(y, l.scalar("lo"), l.scalar("hi")))
+	}},
+	{name: "gate", elems: singles, slices: "grad, sum, cross, y, z", scalars: "lo, hi", body: func(l *lane) {
+		grad, y := l.get("grad"), l.get("y")
+		l.keepIfLess(grad, l.scalar("lo"), y, l.fresh())
+		l.keepIfLess(grad, y, l.scalar("hi"), l.fresh())
+		l.set("grad", grad)
+		l.set("sum", l.do(add, l.get("sum"), grad))
+		l.set("cross", l.plus(l.get("cross"), grad, l.get("z")))
+	}},
+	{name: "blend", elems: singles, slices: "x, y, a, b, c", body: func(l *lane) {
+		l.set("x", l.plus(l.plus(l.get("c"), l.get("a"), l.get("x")), l.get("b"), l.get("y")))
+	}},
+}

@@ -1,0 +1,78 @@
+package simd
+
+import (
+	"fmt"
+	"strings"
+	"unsafe"
+)
+
+// Float is an element type that the kernels take.
+type Float interface{ float32 | float64 }
+
+// kernels is one instruction set's table.
+type kernels struct {
+	name string
+	f32  typed[float32]
+	f64  typed[float64]
+
+	symRow  func(p, out, u, x []float64, c, xi float64) float64
+	shrink  func(x, z, grad []float32, rate, lo, hi, momentum float32)
+	clamp   func(x []float32, lo, hi float32)
+	maximum func(y, x []float32)
+	mulAcc  func(acc, x, y []float32)
+	moments func(sum, squares, x []float32)
+	affine  func(y, x, scale, shift, extra []float32, lo, hi float32)
+	gate    func(grad, sum, cross, y, z []float32, lo, hi float32)
+	blend   func(x, y, a, b, c []float32)
+}
+
+// typed holds the kernels that are written for either element type.
+type typed[T Float] struct {
+	dot                        func(x, y []T) T
+	axpy                       func(y, x []T, a T)
+	dense, packed, channelwise []family[T]
+}
+
+var (
+	available = append(native(), twins()) // fastest first
+	active    = available[0]
+)
+
+func activeFor[T Float]() *typed[T] {
+	if unsafe.Sizeof(T(0)) == 4 {
+		return (*typed[T])(unsafe.Pointer(&active.f32))
+	}
+	return (*typed[T])(unsafe.Pointer(&active.f64))
+}
+
+// Active names the instruction set in use: "avx512", "avx2", "neon" or "go".
+func Active() string { return active.name }
+
+// Available lists the instruction sets that this processor runs, fastest first.
+func Available() []string {
+	names := make([]string, len(available))
+	for i, k := range available {
+		names[i] = k.name
+	}
+	return names
+}
+
+// Use forces an instruction set. No kernel may be running. Products made earlier keep the set that they had.
+func Use(name string) error {
+	for _, k := range available {
+		if k.name == name {
+			active = k
+			return nil
+		}
+	}
+	return fmt.Errorf("instruction set %q does not run on this processor: choose from %s", name, strings.Join(Available(), ", "))
+}
+
+// Aligned returns n zeros that start on a cache line, so that no vector load straddles two.
+func Aligned[T Float](n int) []T {
+	const line = 64
+	size := int(unsafe.Sizeof(T(0)))
+	s := make([]T, n+line/size)
+	skip := int(-uintptr(unsafe.Pointer(&s[0]))%line) / size
+	return s[skip : skip+n : skip+n]
+}

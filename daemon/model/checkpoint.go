@@ -1,0 +1,157 @@
+package model
+
+import (
+	"bufio"
+	"encoding/gob"
+	"fmt"
+	"io"
+
+	"engram/deep"
+	"engram/fastpath"
+	"engram/sparse"
+)
+
+const (
+	// checkpointPart's number must change with the meaning of anything in a checkpoint, features included. A model
+	// that finds no part of this name rebuilds itself from its examples.
+	checkpointPart = "checkpoint-1"
+
+	replayLimit = 128 // examples that Open can replay in a fraction of a second
+)
+
+// A checkpoint is the head of a saved mind, in gob. Its entries follow one by one, and then fast memory's own bytes,
+// which keeps both out of gob's buffers.
+type checkpoint struct {
+	Dictionary  []byte
+	Learners    []savedLearner
+	Scaling     scaling
+	Gauge       gauge
+	Temperature fastpath.Temperature
+	Classes     []string
+	Ledger      Ledger
+	Fitted      mark
+	Tried       uint64
+
+	Entries, MemoryBytes int
+}
+
+type savedLearner struct {
+	Arch    string
+	Classes []string
+	Network *deep.Network
+}
+
+// saveIfBehind saves a checkpoint if the next Open would otherwise have to refit, or to replay a long list.
+func (m *Model) saveIfBehind() error {
+	m.mu.Lock()
+	now, saved, fitted := m.mind.mark(), m.saved, m.mind.fitted
+	m.mu.Unlock()
+	if now.Edits == saved.Edits && now.LastID-saved.LastID <= replayLimit && fitted.LastID <= saved.LastID {
+		return nil
+	}
+	return m.saveCheckpoint()
+}
+
+// saveCheckpoint holds up teaching only while it copies fast memory.
+func (m *Model) saveCheckpoint() error {
+	m.mu.Lock()
+	s := m.current.Load()
+	memory, err := m.mind.memory.MarshalBinary()
+	m.mu.Unlock()
+	if err != nil {
+		return err
+	}
+	if err := m.store.Save(checkpointPart, func(w io.Writer) error { return s.write(w, memory) }); err != nil {
+		return err
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.saved = s.mark()
+	return nil
+}
+
+func (s *snapshot) write(w io.Writer, memory []byte) error {
+	dictionary, err := s.encoder.dictionary.MarshalBinary()
+	if err != nil {
+		return err
+	}
+	head := checkpoint{
+		Dictionary: dictionary, Scaling: s.scaling, Gauge: s.gauge, Temperature: s.temperature, Classes: s.classes,
+		Ledger: s.ledger, Fitted: s.fitted, Tried: s.tried, Entries: len(s.entries), MemoryBytes: len(memory),
+	}
+	for _, l := range s.encoder.learners {
+		head.Learners = append(head.Learners, savedLearner{l.arch.Name, l.classes, l.network})
+	}
+	encoder := gob.NewEncoder(w)
+	if err := encoder.Encode(head); err != nil {
+		return err
+	}
+	for _, e := range s.entries {
+		if err := encoder.Encode(e); err != nil {
+			return err
+		}
+	}
+	_, err = w.Write(memory)
+	return err
+}
+
+func restore(store Store) (*mind, error) {
+	m := &mind{memory: &fastpath.Memory{}}
+	err := store.Restore(checkpointPart, func(r io.Reader) error { return m.read(bufio.NewReader(r)) })
+	return m, err
+}
+
+// read takes a buffered reader, past whose messages gob does not read.
+func (m *mind) read(r *bufio.Reader) error {
+	decoder := gob.NewDecoder(r)
+	var head checkpoint
+	if err := decoder.Decode(&head); err != nil {
+		return err
+	}
+	dictionary, err := sparse.UnmarshalDictionary(head.Dictionary)
+	if err != nil {
+		return err
+	}
+	var learners []*learner
+	for _, l := range head.Learners {
+		arch, err := deep.Lookup(l.Arch)
+		if err != nil {
+			return err
+		}
+		learners = append(learners, &learner{arch, l.Classes, l.Network, l.Network.Compile()})
+	}
+	m.snapshot = snapshot{
+		encoder: newEncoder(dictionary, learners), scaling: head.Scaling, gauge: head.Gauge, temperature: head.Temperature,
+		classes: head.Classes, ledger: head.Ledger, fitted: head.Fitted, tried: head.Tried,
+	}
+	for range head.Entries {
+		e := &entry{}
+		if err := decoder.Decode(e); err != nil {
+			return err
+		}
+		m.entries = append(m.entries, e)
+	}
+	memory := make([]byte, head.MemoryBytes)
+	if _, err := io.ReadFull(r, memory); err != nil {
+		return err
+	}
+	if err := m.memory.UnmarshalBinary(memory); err != nil {
+		return err
+	}
+	m.weights = m.memory.Snapshot()
+	if len(m.scaling.Gain) != m.encoder.width || len(m.classes) != m.memory.Classes() {
+		return fmt.Errorf("the checkpoint's shapes disagree: %w", ErrDamaged)
+	}
+	return nil
+}
+
+// belongsTo reports whether the snapshot is from the catalogue's own past. It is not when, say, only the database was
+// restored from a backup.
+func (s *snapshot) belongsTo(c Catalogue) bool {
+	for _, record := range c.Records {
+		if i, found := find(s.entries, record.ID); found && s.entries[i].Digest != record.Digest {
+			return false
+		}
+	}
+	return s.ledger.LastID <= c.LastID && s.ledger.Edits <= c.Edits
+}

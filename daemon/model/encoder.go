@@ -1,0 +1,93 @@
+package model
+
+import (
+	"image"
+	"sync"
+
+	"engram/daemon/features"
+	"engram/deep"
+	"engram/edge"
+	"engram/fastpath"
+	"engram/sparse"
+)
+
+// A feature vector holds the fixed features, the pooled codes, then each weak learner's, oldest first.
+const baseWidth = features.Width + features.CodeWidth
+
+var codeBlock = features.Block{Start: features.Width, End: baseWidth}
+
+// A learner is a trained network. It is never modified.
+type learner struct {
+	arch    deep.Arch
+	classes []string // what its outputs stood for when it trained
+	network *deep.Network
+	program *deep.Program
+}
+
+// An encoder turns patches into features, by a dictionary and learners that never change.
+type encoder struct {
+	dictionary *sparse.Dictionary
+	learners   []*learner
+	spans      []fastpath.Range // each learner's features
+	width      int
+	sessions   sync.Pool
+}
+
+func newEncoder(dictionary *sparse.Dictionary, learners []*learner) *encoder {
+	e := &encoder{dictionary: dictionary, learners: learners, width: baseWidth}
+	for _, l := range learners {
+		e.spans = append(e.spans, fastpath.Range{Start: e.width, End: e.width + l.arch.Features()})
+		e.width += l.arch.Features()
+	}
+	e.sessions.New = func() any { return e.newSession() }
+	return e
+}
+
+// A session is one goroutine's scratch for an encoder, and holds the results for its last patch.
+type session struct {
+	encoder   *encoder
+	extractor *features.Extractor
+	coder     *features.Coder
+	networks  []*deep.Session
+	inputs    []*image.RGBA
+
+	features    []float32
+	look        look
+	phi, scores []float64
+}
+
+func (e *encoder) newSession() *session {
+	s := &session{
+		encoder:   e,
+		extractor: features.NewExtractor(),
+		coder:     features.NewCoder(e.dictionary),
+		features:  make([]float32, e.width),
+	}
+	for _, l := range e.learners {
+		s.networks = append(s.networks, l.program.NewSession())
+		s.inputs = append(s.inputs, square(l.arch.Side))
+	}
+	return s
+}
+
+// borrow returns a session, which the caller must release.
+func (e *encoder) borrow() *session { return e.sessions.Get().(*session) }
+
+func (s *session) release() { s.encoder.sessions.Put(s) }
+
+// encode sets s.features and s.look, unscaled.
+func (s *session) encode(patch *image.RGBA) {
+	s.extractor.Extract(s.features, patch)
+	s.look.set(s.features, s.coder.Code(codeBlock.Of(s.features), s.extractor))
+	for i, network := range s.networks {
+		input := s.extractor.Thumbnail()
+		if s.inputs[i].Rect != input.Rect {
+			input = s.inputs[i]
+			edge.Resize(input, patch)
+		}
+		hidden, _ := network.Infer(input)
+		copy(s.features[s.encoder.spans[i].Start:], hidden)
+	}
+}
+
+func square(side int) *image.RGBA { return image.NewRGBA(image.Rect(0, 0, side, side)) }

@@ -1,0 +1,111 @@
+package model
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"engram/fastpath"
+)
+
+// A plan says which features and kernels a fit is to use.
+type plan struct {
+	learners []*learner
+	kernels  fastpath.Kernels
+	evolve   bool // the last learner is new, and no kernel reads it yet
+}
+
+func (m *Model) samePlan(s *snapshot) plan {
+	return plan{learners: s.encoder.learners, kernels: s.weights.Kernels()}
+}
+
+// fit builds a mind from the examples that s lists.
+func (m *Model) fit(ctx context.Context, s *snapshot, p plan, progress Progress) (*mind, error) {
+	dictionary, err := m.dictionary.study(ctx, s.entries)
+	if err != nil {
+		return nil, err
+	}
+	encoder := newEncoder(dictionary, p.learners)
+	rows, err := m.describe(ctx, encoder, s.entries, progress)
+	if err != nil {
+		return nil, err
+	}
+	next := &mind{}
+	if len(rows) == 0 {
+		next, err = blankMind(dictionary)
+	} else {
+		next.encoder = encoder
+		progress.report("fitting", 0, 1)
+		err = next.solve(ctx, rows, p, m.options)
+		progress.report("fitting", 1, 1)
+	}
+	if err != nil {
+		return nil, err
+	}
+	next.ledger, next.tried = s.ledger, s.tried
+	next.fitted = next.mark()
+	return next, nil
+}
+
+// solve fills in everything of the mind that follows from its encoder and the rows.
+func (m *mind) solve(ctx context.Context, rows []row, p plan, options Options) (err error) {
+	for _, r := range rows {
+		m.entries = append(m.entries, r.entry)
+	}
+	stored := count(m.entries)
+	m.classes = slices.Sorted(maps.Keys(stored))
+	m.gauge = newGauge(m.entries)
+
+	problem := fastpath.Problem{Kernels: p.kernels, Examples: m.pose(rows, stored)}
+	m.scaling = newScaling(problem.Examples, len(m.classes), m.encoder.spans)
+	for _, r := range rows {
+		for _, features := range r.views {
+			m.scaling.apply(features)
+		}
+	}
+	if p.evolve {
+		if problem.Kernels, err = m.evolve(ctx, problem, options); err != nil {
+			return err
+		}
+	}
+	result, err := fitWithViews(ctx, problem, rows)
+	if err != nil {
+		return err
+	}
+	m.memory, m.weights, m.temperature = result.Memory, result.Memory.Snapshot(), result.Temperature
+	for i, e := range m.entries {
+		if result.Tested[i] {
+			e.Trial = m.try(result.LeaveOut[i], problem.Examples[i].Class)
+		}
+	}
+	return nil
+}
+
+// pose returns an example for each row, weighted so that all classes count the same. Learners flatter the examples
+// that they trained on, so once there is a learner only held-out examples have a say in the ridge and the temperature.
+func (m *mind) pose(rows []row, stored census) []fastpath.Example {
+	type kin struct {
+		class string
+		group uint64
+	}
+	groups, weights := map[kin]int{}, make([]float64, len(m.classes))
+	for class, name := range m.classes {
+		weights[class] = stored.weight(name)
+	}
+	examples := make([]fastpath.Example, len(rows))
+	for i, r := range rows {
+		key := kin{r.Class, r.Group}
+		if groups[key] == 0 {
+			groups[key] = i + 1
+		}
+		class, _ := slices.BinarySearch(m.classes, r.Class)
+		r.Weight = weights[class]
+		examples[i] = fastpath.Example{
+			Features: r.views[0], Class: class, Weight: r.Weight, Group: groups[key], Abstain: !m.fairTest(r.entry),
+		}
+	}
+	return examples
+}
+
+// fairTest reports whether no learner has trained on an example.
+func (s *snapshot) fairTest(e *entry) bool { return len(s.encoder.learners) == 0 || e.heldOut() }

@@ -1,0 +1,114 @@
+package model
+
+import (
+	"context"
+	"image"
+	"slices"
+	"sync"
+
+	"engram/deep"
+	"engram/edge"
+)
+
+const (
+	stepsPerExample = 2   // 128 passes: a short-trained network is worse than the fixed features
+	leastSteps      = 600 // of 64 examples each
+
+	mirrorProbes = 100  // examples of each class
+	mirrorLoss   = 0.25 // of a class's accuracy: well above chance on mirrorProbes, well below a 2 turned into a 5
+)
+
+// train is the step of Algorithm 3: the next weak learner starts from the one before, and trains on storage.
+func (m *Model) train(ctx context.Context, s *snapshot, progress Progress) (*learner, error) {
+	arch, err := deep.Lookup(m.options.Net)
+	if err != nil {
+		return nil, err
+	}
+	mirror, err := m.mirrorKeepsLabels(ctx, s, progress)
+	if err != nil {
+		return nil, err
+	}
+	examples, err := m.trainingSet(ctx, s, arch.Side, progress)
+	if err != nil {
+		return nil, err
+	}
+	seed := m.options.Seed + s.ledger.LastID + uint64(len(s.encoder.learners))
+	network := prior(s, arch, seed)
+	err = deep.Train(ctx, network, examples, deep.Recipe{
+		Steps:    min(max(stepsPerExample*len(examples), leastSteps), m.options.Steps),
+		Threads:  m.options.Threads,
+		Seed:     seed,
+		Mirror:   mirror,
+		Progress: func(done, total int) { progress.report("training", done, total) },
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &learner{arch, s.classes, network, network.Compile()}, nil
+}
+
+// prior returns the newest learner's successor, or a fresh network where there is none of that architecture.
+func prior(s *snapshot, arch deep.Arch, seed uint64) *deep.Network {
+	learners := s.encoder.learners
+	if len(learners) == 0 || learners[len(learners)-1].arch.Name != arch.Name {
+		return deep.New(arch, len(s.classes), seed)
+	}
+	newest, from := learners[len(learners)-1], make([]int, len(s.classes))
+	for class, name := range s.classes {
+		from[class] = slices.Index(newest.classes, name)
+	}
+	return newest.network.Successor(from, seed)
+}
+
+// trainingSet is storage less the held-out tenth, at a network's size.
+func (m *Model) trainingSet(ctx context.Context, s *snapshot, side int, progress Progress) ([]deep.Example, error) {
+	entries := slices.DeleteFunc(slices.Clone(s.entries), func(e *entry) bool {
+		return e.heldOut() || !slices.Contains(s.classes, e.Class)
+	})
+	examples := make([]deep.Example, len(entries))
+	err := m.eachPatch(ctx, entries, "preparing examples", progress, func(i int, patch *image.RGBA) {
+		examples[i] = deep.Example{Image: square(side), Class: slices.Index(s.classes, entries[i].Class)}
+		edge.Resize(examples[i].Image, patch)
+	})
+	return slices.DeleteFunc(examples, func(e deep.Example) bool { return e.Image == nil }), err
+}
+
+// mirrorKeepsLabels reports whether fast memory knows every class about as well in a mirror as it does on trial.
+func (m *Model) mirrorKeepsLabels(ctx context.Context, s *snapshot, progress Progress) (bool, error) {
+	var probes []*entry
+	probed := census{}
+	for _, e := range slices.Backward(s.entries) {
+		if e.Trial.Made && probed[e.Class] < mirrorProbes {
+			probes = append(probes, e)
+			probed[e.Class]++
+		}
+	}
+	var mu sync.Mutex
+	lost := census{}
+	err := m.eachPatch(ctx, probes, "trying mirror images", progress, func(i int, patch *image.RGBA) {
+		ses, e := s.encoder.borrow(), probes[i]
+		defer ses.release()
+		s.perceive(ses, mirrored(patch))
+		label := s.classes[argmax(ses.score(s.weights, ses.features))]
+		mu.Lock()
+		defer mu.Unlock()
+		if e.Trial.Margin > 0 {
+			lost[e.Class]++
+		}
+		if label == e.Class {
+			lost[e.Class]--
+		}
+	})
+	harmed := func(class string) bool { return float64(lost[class]) >= mirrorLoss*float64(probed[class]) }
+	return !slices.ContainsFunc(s.classes, harmed), err
+}
+
+func mirrored(patch *image.RGBA) *image.RGBA {
+	out := image.NewRGBA(patch.Rect)
+	for y := range patch.Rect.Dy() {
+		for x := range patch.Rect.Dx() {
+			out.SetRGBA(patch.Rect.Dx()-1-x, y, patch.RGBAAt(x, y))
+		}
+	}
+	return out
+}

@@ -1,0 +1,68 @@
+package model
+
+import (
+	"context"
+	"image"
+	"math/rand/v2"
+	"slices"
+
+	"engram/daemon/features"
+	"engram/fastpath"
+)
+
+// While examples are few, a fit also tries jittered views of them. Seven add about a point to ten-shot meter digits.
+const (
+	maxViews = 7
+	viewRows = 1000 // examples and views together, which keeps such a fit to about a second
+)
+
+func viewsFor(examples int) int { return min(max(viewRows/max(examples, 1)-1, 0), maxViews) }
+
+// view returns the patch itself for view 0. The others depend only on the example, so that they can be unlearned.
+func (r Record) view(patch *image.RGBA, view int) *image.RGBA {
+	if view == 0 {
+		return patch
+	}
+	return features.Jitter(patch, rand.New(rand.NewPCG(r.Digest, uint64(view))))
+}
+
+// fitWithViews fits the problem with and without the rows' views, and keeps the views only if they lower the leave-out
+// error: where position is the class, as on a dial, they do harm. The result starts with the problem's own examples.
+func fitWithViews(ctx context.Context, problem fastpath.Problem, rows []row) (*fastpath.Result, error) {
+	plain, err := fastpath.Fit(ctx, problem)
+	views := len(rows[0].views) - 1
+	if err != nil || views == 0 || !slices.Contains(plain.Tested, true) {
+		return plain, err
+	}
+	wider := problem
+	wider.Examples = nil
+	for view := range views + 1 {
+		for i, e := range problem.Examples {
+			e.Features, e.Weight, e.Abstain = rows[i].views[view], e.Weight/float64(views+1), e.Abstain || view > 0
+			wider.Examples = append(wider.Examples, e)
+		}
+	}
+	jittered, err := fastpath.Fit(ctx, wider)
+	if err != nil || squaredError(jittered, problem.Examples) >= squaredError(plain, problem.Examples) {
+		return plain, err
+	}
+	for _, r := range rows {
+		r.Views = views
+	}
+	return jittered, nil
+}
+
+func squaredError(result *fastpath.Result, examples []fastpath.Example) (total float64) {
+	for i, e := range examples {
+		if !result.Tested[i] || e.Abstain {
+			continue
+		}
+		for class, score := range result.LeaveOut[i] {
+			if class == e.Class {
+				score--
+			}
+			total += e.Weight * score * score
+		}
+	}
+	return total
+}

@@ -1,0 +1,147 @@
+package state
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"sync"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+
+	"engram/daemon/model"
+)
+
+// Version is the newest format that this program reads, and the one that it writes.
+const Version = 1
+
+const (
+	databaseName = "engram.db"
+	derivedName  = "derived"
+	lockPatience = 100 * time.Millisecond // bbolt tries the lock every 50 ms
+)
+
+var (
+	metaBucket   = []byte("meta")
+	modelsBucket = []byte("models")
+	versionKey   = []byte("version")
+)
+
+// ErrLocked means that another process holds the directory.
+var ErrLocked = errors.New("in use by another engram process")
+
+// Dir is an open state directory.
+type Dir struct {
+	path   string
+	db     *bolt.DB
+	saving sync.Mutex // guards the draft file of parts
+}
+
+// Open locks the state directory at path, making it if need be.
+func Open(path string) (*Dir, error) {
+	d := &Dir{path: path}
+	if err := d.open(); err != nil {
+		return nil, fmt.Errorf("state %s: %w", path, err)
+	}
+	return d, nil
+}
+
+func (d *Dir) open() (err error) {
+	if err := os.MkdirAll(d.path, 0o700); err != nil {
+		return err
+	}
+	d.db, err = bolt.Open(filepath.Join(d.path, databaseName), 0o600, &bolt.Options{Timeout: lockPatience})
+	if errors.Is(err, bolterrors.ErrTimeout) {
+		return ErrLocked
+	}
+	if err != nil {
+		return fmt.Errorf("open %s: %w", databaseName, err)
+	}
+	if err := d.checkVersion(); err != nil {
+		return errors.Join(err, d.db.Close())
+	}
+	return nil
+}
+
+// checkVersion stamps a new database, and writes nothing to any other.
+func (d *Dir) checkVersion() error {
+	var stamp string
+	err := d.view(func(tx *bolt.Tx) error {
+		if meta := tx.Bucket(metaBucket); meta != nil {
+			stamp = string(meta.Get(versionKey))
+		}
+		return nil
+	})
+	switch {
+	case err != nil:
+		return err
+	case stamp == "":
+		return d.format()
+	case stamp != strconv.Itoa(Version):
+		return fmt.Errorf("it has format %q, and this engram reads format %d: upgrade engram", stamp, Version)
+	}
+	return nil
+}
+
+func (d *Dir) format() error {
+	err := d.db.Update(func(tx *bolt.Tx) error {
+		if _, err := tx.CreateBucket(modelsBucket); err != nil {
+			return err
+		}
+		meta, err := tx.CreateBucket(metaBucket)
+		if err != nil {
+			return err
+		}
+		return meta.Put(versionKey, []byte(strconv.Itoa(Version)))
+	})
+	if err != nil {
+		return err
+	}
+	return syncDir(d.path)
+}
+
+// Models lists, in order, the models that have ever been taught.
+func (d *Dir) Models() ([]string, error) {
+	var names []string
+	err := d.view(func(tx *bolt.Tx) error {
+		return tx.Bucket(modelsBucket).ForEachBucket(func(name []byte) error {
+			names = append(names, string(name))
+			return nil
+		})
+	})
+	return names, err
+}
+
+// Model returns the store of the named model. Nothing is written until its first example.
+func (d *Dir) Model(name string) model.Store {
+	return &store{dir: d, name: name}
+}
+
+// Close releases the directory. Close its models first.
+func (d *Dir) Close() error {
+	return d.db.Close()
+}
+
+// view reads the database, and leaves none of it resident.
+func (d *Dir) view(read func(*bolt.Tx) error) error {
+	return d.db.View(func(tx *bolt.Tx) error {
+		defer releasePages(tx)
+		return read(tx)
+	})
+}
+
+// syncDir makes a directory's entries durable. Windows journals them, and has no such call.
+func syncDir(path string) error {
+	if runtime.GOOS == "windows" {
+		return nil
+	}
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}

@@ -6,6 +6,7 @@ linters:
     misspell:
       locale: UK
       mode: restricted # comments only
+      ignore-rules: [mosquitto]
   exclusions:
     generated: strict
     presets: [std-error-handling]

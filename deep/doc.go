@@ -1,0 +1,18 @@
+// Package deep is engram's deep memory: small convolutional networks, their training, and the neural prior ensemble
+// of Lee et al., "Dual Memory Architectures for Fast Deep Learning of Stream Data" (2015).
+//
+// An [Arch] describes a network as data. A [Network] is an Arch with canonical weights, the same on every processor.
+// [Train] changes a Network. [Network.Compile] derives a [Program] from it, with batch norm folded away and the
+// weights packed for this processor, and a [Session] runs that without allocating.
+//
+// # Layout
+//
+// Feature maps are square and channels-last, inside a halo of zeros that serves as the convolutions' padding.
+// Channel counts are rounded up to [simd.Cols], and the input's three to four. The extra channels have zero weights
+// and so zero gradients: they stay zero.
+//
+// # Concurrency
+//
+// A Program is immutable and may serve many Sessions, each for one goroutine. A Network must not be used while it
+// trains. Train waits for the goroutines that it starts, and its result does not depend on their number.
+package deep

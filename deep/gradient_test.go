@@ -1,0 +1,116 @@
+package deep
+
+import (
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"gorgonia.org/tensor"
+
+	"engram/internal/simd"
+)
+
+// smallArchs hold every kind of layer, on odd sizes and channel counts.
+var smallArchs = []Arch{
+	{"residual", 7, []Layer{
+		unit(Conv, 3, 1, 5), unit(Conv, 3, 1, 5), {Op: Conv, Size: 3, Stride: 1, Pad: 1, Channels: 5, Norm: true, ReLU: true, Add: 2},
+		{Op: Conv, Size: 1, Stride: 2, Channels: 18, Norm: true}, {Op: Conv, Size: 3, Stride: 2, Pad: 1, Channels: 18, ReLU: true, Skip: 1, Add: 1},
+		globalPool,
+	}},
+	{"separable", 10, []Layer{
+		unit(Conv, 3, 2, 8), unit(Depthwise, 3, 1, 0), unit(Conv, 1, 1, 24), unit(Depthwise, 5, 2, 0),
+		{Op: Depthwise, Size: 3, Stride: 1, Pad: 1, Add: 1}, globalPool,
+	}},
+	{"pooled", 13, []Layer{
+		{Op: Conv, Size: 2, Stride: 1, Channels: 6, ReLU: true}, {Op: MaxPool, Size: 3, Stride: 2, Pad: 1},
+		{Op: Conv, Size: 2, Stride: 1, Channels: 9}, {Op: MaxPool, Size: 2, Stride: 2},
+		{Op: AvgPool, Size: 3, Stride: 1, Pad: 1}, {Op: Conv, Size: 2, Stride: 1, Channels: 11, ReLU: true},
+	}},
+}
+
+func eachSet(t *testing.T, test func(t *testing.T)) {
+	use := func(name string) {
+		if err := simd.Use(name); err != nil {
+			t.Fatal(err)
+		}
+	}
+	defer use(simd.Active())
+	for _, name := range simd.Available() {
+		use(name)
+		t.Run(name, test)
+	}
+}
+
+func noise(rng *rand.Rand, count, side int) *tensor.Dense {
+	x := make([]float32, count*side*side*3)
+	for i := range x {
+		x[i] = float32(rng.NormFloat64())
+	}
+	return tensor.New(tensor.WithShape(count, side, side, 3), tensor.WithBacking(x))
+}
+
+// Each tensor's gradient is held to the loss's slope along directions that mix it with noise: a wrong scale shows in
+// the first part and a missing term in the second. Single weights would drown in float32's rounding.
+func TestGradientsMatchFiniteDifferences(t *testing.T) {
+	eachSet(t, func(t *testing.T) {
+		for _, arch := range smallArchs {
+			rng := rand.New(rand.NewPCG(3, 4))
+			net, images, classes := New(arch, 3, 1), noise(rng, 4, arch.Side), []int{0, 2, 1, 2}
+			p := newGraph(net, len(classes)).newPass()
+			for i := range classes {
+				readTensor(p.input(i), net.stages[0].in, images, i)
+			}
+			grad, spare := make([]float32, len(net.values)), make([]float32, len(net.values))
+			p.gradient(grad, classes, 0.1)
+			for i, s := range net.stages {
+				for name, part := range map[string]slot{"filter": s.filter, "gain": s.gain, "bias": s.bias} {
+					g, w := part.of(grad), part.of(net.values)
+					size := math.Sqrt(float64(simd.Dot(g, g)))
+					if len(g) > 0 && size == 0 {
+						t.Errorf("%s, layer %d: the %s has no gradient", arch.Name, i, name)
+					}
+					if size == 0 {
+						continue
+					}
+					direction, rng := make([]float32, len(g)), rand.New(rand.NewPCG(5, uint64(part.start)))
+					for j := range direction {
+						direction[j] = g[j]/float32(size) + float32(rng.NormFloat64()/math.Sqrt(float64(len(g))))
+					}
+					const h = 3e-4
+					lossAt := func(step float32) float64 {
+						simd.Axpy(w, step, direction)
+						defer simd.Axpy(w, -step, direction)
+						p.load()
+						return p.gradient(spare, classes, 0.1)
+					}
+					got, want := float64(simd.Dot(g, direction)), (lossAt(h)-lossAt(-h))/(2*h)
+					if math.Abs(got-want) > 0.02*size+3e-4 {
+						t.Errorf("%s, layer %d, %s: slope %g, finite difference %g", arch.Name, i, name, got, want)
+					}
+				}
+			}
+		}
+	})
+}
+
+// With a batch's statistics as its running ones, the folded program must repeat the training pass.
+func TestProgramEqualsTrainingPass(t *testing.T) {
+	eachSet(t, func(t *testing.T) {
+		for _, arch := range append(Archs(), smallArchs...) {
+			net, images := New(arch, 10, 1), noise(rand.New(rand.NewPCG(1, 1)), 2, arch.Side)
+			trace := net.Trace(images, []int{3, 9})
+			for name, w := range net.Weights() {
+				if strings.HasSuffix(name, "mean") || strings.HasSuffix(name, "variance") {
+					copy(w.Float32s(), trace.Gradients[name].Float32s())
+				}
+			}
+			want := trace.Outputs[len(trace.Outputs)-1].Float32s()
+			for i, got := range net.Compile().NewSession().Logits(images).Float32s() {
+				if !(math.Abs(float64(got-want[i])) < 1e-3) {
+					t.Errorf("%s: logit %d is %g, want %g", arch.Name, i, got, want[i])
+				}
+			}
+		}
+	})
+}

@@ -1,0 +1,153 @@
+package deep
+
+import (
+	"cmp"
+	"slices"
+
+	"engram/internal/simd"
+)
+
+// A pass holds one goroutine's maps while a group of images goes forward and its gradient comes back.
+type pass struct {
+	*graph
+	maps    [][]float32 // [map][image][y][x][channel]
+	raw     [][]float32 // for each stage, its output before batch norm
+	grads   [][]float32 // like maps, with none for the image; they share buffers
+	written []bool      // whether each of grads holds a part of its sum yet
+	norm    *norm
+}
+
+func (g *graph) newPass() *pass {
+	stages := g.net.stages
+	buffer := func(m grid) []float32 { return simd.Aligned[float32](g.images * m.size()) }
+	p := &pass{graph: g, maps: [][]float32{buffer(stages[0].in)}, written: make([]bool, len(stages)+1), norm: newNorm(stages)}
+	for _, s := range stages {
+		y := buffer(s.out)
+		z := y
+		if s.Norm {
+			z = buffer(s.out)
+		}
+		p.maps, p.raw = append(p.maps, y), append(p.raw, z)
+	}
+
+	// Time runs backward for gradients: each lives from its map's last reader to the stage that wrote the map.
+	last := lastReaders(stages)
+	order := make([]int, len(stages))
+	for i := range order {
+		order[i] = i + 1
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(last[b], last[a]) })
+	var lives []life
+	for _, m := range order {
+		lives = append(lives, life{stages[m-1].out, -last[m], -(m - 1)})
+	}
+	p.grads = make([][]float32, len(p.maps))
+	for i, b := range allocate(lives, g.images) {
+		p.grads[order[i]] = b
+	}
+	return p
+}
+
+// input returns the first map of one image, for the caller to fill.
+func (p *pass) input(image int) []float32 { return p.maps[0][image*p.nodes[0].in.size():] }
+
+// gradient sets grad to the gradient of the inputs' mean loss, and returns that loss.
+func (p *pass) gradient(grad []float32, classes []int, smoothing float32) (loss float64) {
+	p.forward(grad)
+	out, top := p.net.head().out, len(p.nodes)
+	for i, class := range classes {
+		at := out.at(i, 0, 0)
+		loss += crossEntropy(p.grads[top][at:][:out.used], p.maps[top][at:][:out.used], class, smoothing, 1/float32(p.images))
+	}
+	p.backward(grad)
+	return loss
+}
+
+// forward runs the group through the network. Each batch norm's statistics go to their slots in grad.
+func (p *pass) forward(grad []float32) {
+	for i, n := range p.nodes {
+		x, z := p.maps[n.input], p.raw[i]
+		p.norm.reset()
+		for first := 0; first < p.images; first += n.chunk {
+			in, out := x[first*n.in.size():], z[first*n.out.size():]
+			if n.Norm {
+				n.operator.run(out, in, simd.Plus[float32](nil))
+				p.norm.gather(n.out, z, first, first+n.chunk)
+			} else {
+				n.operator.run(out, in, n.epilogue(n.bias.of(p.net.values), p.maps, first))
+			}
+		}
+		if n.Norm {
+			p.norm.forward(n.stage, p.net.values, grad, p.maps[i+1], z, n.epilogue(nil, p.maps, 0).Add, p.images)
+		}
+	}
+}
+
+// backward takes the gradient at the logits back through the network, and sets that of every weight in grad,
+// which forward has seen.
+func (p *pass) backward(grad []float32) {
+	clear(p.written)
+	p.written[len(p.nodes)] = true
+	for i, n := range slices.Backward(p.nodes) {
+		d := p.sum(i + 1)
+		if n.fanIn() > 0 {
+			p.norm.gate(n.stage, p.net.values, grad, d, p.maps[i+1], p.raw[i], p.images)
+		}
+		if n.residual >= 0 {
+			p.passOn(n.residual, d)
+		}
+		p.backwardWindow(i, n.filter.of(grad))
+	}
+}
+
+// sum returns a map's gradient so far, ready to be added to.
+func (p *pass) sum(m int) []float32 {
+	if !p.written[m] {
+		clear(p.grads[m])
+	}
+	p.written[m] = true
+	return p.grads[m]
+}
+
+// passOn adds d to a map's gradient.
+func (p *pass) passOn(m int, d []float32) {
+	if p.written[m] {
+		simd.Axpy(p.grads[m], 1, d)
+	} else {
+		copy(p.grads[m], d)
+	}
+	p.written[m] = true
+}
+
+// backwardWindow takes stage i's gated gradient to its filter and its input, a chunk at a time while it is in cache.
+func (p *pass) backwardWindow(i int, dFilter []float32) {
+	n := &p.nodes[i]
+	// The first writer of a gradient can skip clearing and reading it, if its phases reach every pixel.
+	overwrite := !p.written[n.input] && len(n.toInput) == n.Stride*n.Stride
+	p.written[n.input] = p.written[n.input] || overwrite
+	dInput := p.sum(n.input)
+	clear(dFilter)
+	for first := 0; first < p.images; first += n.chunk {
+		if n.Norm {
+			p.norm.backward(n.out, p.grads[i+1], p.raw[i], first, first+n.chunk)
+		}
+		x, d := p.maps[n.input][first*n.in.size():], p.grads[i+1][first*n.out.size():]
+		for _, product := range n.toFilter {
+			product.Run(dFilter, x, d, simd.Plus(dFilter))
+		}
+		if n.input == 0 {
+			continue
+		}
+		dx := dInput[first*n.in.size():]
+		e := simd.Plus(dx)
+		if overwrite {
+			e.Add = nil
+		}
+		for _, op := range n.toInput {
+			op.run(dx, d, e)
+		}
+		if pool, ok := n.operator.(*maxPool); ok {
+			pool.backward(dx, d, x, p.maps[i+1][first*n.out.size():], n.Pad > 0)
+		}
+	}
+}

@@ -1,0 +1,80 @@
+package deep
+
+import (
+	"image"
+	"math"
+	"slices"
+
+	"engram/internal/simd"
+)
+
+// A Program is a [Network] made ready for inference on this processor. It is immutable.
+type Program struct {
+	stages    []stage
+	operators []operator
+	biases    [][]float32
+}
+
+// Compile folds each batch norm into its filter and packs the weights. The Program shares none with n.
+func (n *Network) Compile() *Program {
+	p := &Program{stages: n.stages}
+	for _, s := range n.stages {
+		filter, bias := slices.Clone(s.filter.of(n.values)), slices.Clone(s.bias.of(n.values))
+		for c, gain := range s.gain.of(n.values) {
+			scale := gain / float32(math.Sqrt(float64(s.variance.of(n.values)[c])+epsilon))
+			bias[c] -= scale * s.mean.of(n.values)[c]
+			for i := c; i < len(filter); i += s.out.channels {
+				filter[i] *= scale
+			}
+		}
+		op := s.forward(1)
+		op.load(filter)
+		p.operators, p.biases = append(p.operators, op), append(p.biases, bias)
+	}
+	return p
+}
+
+// A Session holds the feature maps of one goroutine's inferences.
+type Session struct {
+	program *Program
+	maps    [][]float32
+}
+
+// NewSession returns a session that runs p.
+func (p *Program) NewSession() *Session {
+	last := lastReaders(p.stages)
+	lives := []life{{p.stages[0].in, -1, last[0]}}
+	for i, s := range p.stages {
+		lives = append(lives, life{s.out, i, last[i+1]})
+	}
+	return &Session{p, allocate(lives, 1)}
+}
+
+// Infer returns the top hidden layer and the logits for an image of the Arch's size.
+// They are valid until the session's next call.
+func (s *Session) Infer(img *image.RGBA) (features, logits []float32) {
+	readImage(s.maps[0], s.program.stages[0].in, img)
+	return s.run()
+}
+
+func (s *Session) run() (features, logits []float32) {
+	stages := s.program.stages
+	for i := range stages {
+		st := &stages[i]
+		s.program.operators[i].run(s.maps[i+1], s.maps[st.input], st.epilogue(s.program.biases[i], s.maps, 0))
+	}
+	head := &stages[len(stages)-1]
+	return s.maps[head.input][head.in.at(0, 0, 0):][:head.in.used], s.maps[len(stages)][head.out.at(0, 0, 0):][:head.out.used]
+}
+
+// epilogue fuses the stage's bias, residual and activation, for the images from first on.
+func (s *stage) epilogue(bias []float32, maps [][]float32, first int) (e simd.Epilogue[float32]) {
+	e.Lo, e.Hi = s.bounds()
+	if len(bias) > 0 {
+		e.Bias = bias
+	}
+	if s.residual >= 0 {
+		e.Add = maps[s.residual][first*s.out.size():]
+	}
+	return e
+}

@@ -1,0 +1,139 @@
+package deep
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"sync"
+	"sync/atomic"
+
+	"engram/internal/simd"
+)
+
+const (
+	// Batch is the number of images in one step of training.
+	Batch = 64
+	// groupSize images share their batch norm statistics ("ghost" batch norm). Groups are independent, so threads
+	// meet once a step, and each holds the maps of one group rather than of the batch.
+	groupSize = 16
+	groups    = Batch / groupSize
+
+	defaultRate    = 0.1
+	labelSmoothing = 0.1
+)
+
+// ErrDiverged reports that training made a weight infinite or NaN. The network is then useless.
+var ErrDiverged = errors.New("training diverged")
+
+// An Example is an image of the Arch's size, and the index of its class.
+type Example struct {
+	Image *image.RGBA
+	Class int
+}
+
+// A Recipe says how to train.
+type Recipe struct {
+	Steps int     // of Batch images each
+	Rate  float32 // the peak learning rate; 0 is 0.1
+	// Schedule gives the share of Rate when a fraction t of the steps is done; nil is [OneCycle].
+	Schedule func(t float32) float32
+	// Plain trains as the dual memory paper does: in shuffled epochs, with no augmentation, label smoothing or
+	// balancing of classes.
+	Plain    bool
+	Mirror   bool // whether a mirrored image keeps its class
+	Seed     uint64
+	Threads  int                   // at most 4 are used; 0 is 1
+	Progress func(done, total int) // called after each step, if set
+}
+
+// Train fits net to the examples by SGD with momentum, on augmented images, with every class drawn equally often.
+// When ctx ends it returns within a step, and net is left half trained.
+func Train(ctx context.Context, net *Network, examples []Example, r Recipe) error {
+	source, err := newSampler(examples, net.Classes(), r)
+	if err != nil {
+		return err
+	}
+	if r.Schedule == nil {
+		r.Schedule = OneCycle
+	}
+	t := newTrainer(net, r)
+	for step := range r.Steps {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		for i := range t.batch {
+			t.batch[i] = draw{source.next(), unvaried}
+			if !r.Plain {
+				t.batch[i].variation = randomVariation(source.rng, net.arch.Side, r.Mirror)
+			}
+		}
+		t.step(cmp.Or(r.Rate, defaultRate) * r.Schedule((float32(step)+0.5)/float32(r.Steps)))
+		if (step%64 == 63 || step == r.Steps-1) && !finite(net.values) {
+			return fmt.Errorf("%w by step %d", ErrDiverged, step+1)
+		}
+		if r.Progress != nil {
+			r.Progress(step+1, r.Steps)
+		}
+	}
+	return nil
+}
+
+// A draw is one image of a batch.
+type draw struct {
+	Example
+	variation
+}
+
+type trainer struct {
+	*graph
+	batch     [Batch]draw
+	passes    []*pass           // one for each thread
+	grads     [groups][]float32 // summed in order, so that the threads' timing changes nothing
+	velocity  []float32
+	smoothing float32
+}
+
+func newTrainer(net *Network, r Recipe) *trainer {
+	t := &trainer{graph: newGraph(net, groupSize), velocity: make([]float32, len(net.values))}
+	if !r.Plain {
+		t.smoothing = labelSmoothing
+	}
+	for range min(max(r.Threads, 1), groups) {
+		t.passes = append(t.passes, t.newPass())
+	}
+	for i := range t.grads {
+		t.grads[i] = simd.Aligned[float32](len(net.values))
+	}
+	return t
+}
+
+// step learns from the batch.
+func (t *trainer) step(rate float32) {
+	var taken atomic.Int32
+	work := func(p *pass) {
+		for group := taken.Add(1) - 1; group < groups; group = taken.Add(1) - 1 {
+			var classes [groupSize]int
+			for i, d := range t.batch[group*groupSize:][:groupSize] {
+				d.render(p.input(i), p.nodes[0].in, d.Image)
+				classes[i] = d.Class
+			}
+			p.gradient(t.grads[group], classes[:], t.smoothing)
+		}
+	}
+	var others sync.WaitGroup
+	for _, p := range t.passes[1:] {
+		others.Go(func() { work(p) })
+	}
+	work(t.passes[0])
+	others.Wait()
+
+	mean := t.grads[0]
+	simd.Axpy(mean, 1.0/groups-1, mean)
+	for _, grad := range t.grads[1:] {
+		simd.Axpy(mean, 1.0/groups, grad)
+	}
+	t.net.descend(mean, t.velocity, rate)
+	t.load()
+}

@@ -1,0 +1,177 @@
+package settings
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+const sample = "../../configs/engram.toml"
+
+func write(t *testing.T, dir, text string) string {
+	t.Helper()
+	path := filepath.Join(dir, "engram.toml")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func load(t *testing.T, flags Flags) Settings {
+	t.Helper()
+	s, err := Load(flags)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestSampleHoldsTheDefaults(t *testing.T) {
+	if got, want := load(t, Flags{Config: sample}), load(t, Flags{}); !reflect.DeepEqual(got, want) {
+		t.Errorf("the sample gives\n%+v\nbut the defaults are\n%+v", got, want)
+	}
+}
+
+func TestSampleAndManualShowEverySetting(t *testing.T) {
+	text, err := os.ReadFile(sample)
+	if err != nil {
+		t.Fatal(err)
+	}
+	manual, err := os.ReadFile("../../docs/settings.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	uncommented := regexp.MustCompile(`(?m)^# (\w+ = |\[\[)`).ReplaceAllString(string(text), "$1")
+	if s := load(t, Flags{Config: write(t, t.TempDir(), uncommented)}); *s.Cameras[0].FPS != defaultFPS {
+		t.Errorf("the sample's fps is %g", *s.Cameras[0].FPS)
+	}
+	for _, k := range keys {
+		if k.isTable() {
+			continue
+		}
+		if !strings.Contains(uncommented, "\n"+k.name[strings.LastIndex(k.name, ".")+1:]+" = ") {
+			t.Errorf("the sample lacks %s", k.name)
+		}
+		if !strings.Contains(string(manual), "`"+k.name+"`") {
+			t.Errorf("the manual lacks %s", k.name)
+		}
+	}
+}
+
+func TestDefaultsAndPaths(t *testing.T) {
+	dir := t.TempDir()
+	config := write(t, dir, `state = "learnt"
+[[camera]]
+name = "yard"
+source = "frames"
+[[camera]]
+name = "door"
+source = "http://127.0.0.1:1/stream"
+fps = 0.5
+[[region]]
+name = "gate"
+camera = "yard"
+box = [0, 0.2, 1, 0.5]`)
+	s := load(t, Flags{Config: config})
+	cameras := []Camera{{"yard", filepath.Join(dir, "frames"), new(5.0)}, {"door", "http://127.0.0.1:1/stream", new(0.5)}}
+	regions := []Region{{"gate", "yard", []float64{0, 0.2, 1, 0.5}, "default"}, {"door", "door", []float64{0, 0, 1, 1}, "default"}}
+	if s.State != filepath.Join(dir, "learnt") || !reflect.DeepEqual(s.Cameras, cameras) || !reflect.DeepEqual(s.Regions, regions) {
+		t.Errorf("got %+v", s)
+	}
+	if _, err := Load(Flags{Config: config, Source: "other"}); err == nil || !strings.Contains(err.Error(), "2 cameras") {
+		t.Errorf("--source with two cameras: %v", err)
+	}
+}
+
+func TestFlagsOverrideTheFile(t *testing.T) {
+	config := write(t, t.TempDir(), "state = 'a'\n[[camera]]\nname = 'yard'\nsource = 'b'")
+	here := t.TempDir()
+	t.Chdir(here)
+	s := load(t, Flags{Config: config, State: "c", Source: "d"})
+	if s.State != filepath.Join(here, "c") || s.Cameras[0].Source != filepath.Join(here, "d") || s.Regions[0].Name != "yard" {
+		t.Errorf("got %+v", s)
+	}
+	if s := load(t, Flags{Source: "d"}); len(s.Regions) != 1 || s.Regions[0].Name != defaultCamera {
+		t.Errorf("--source alone gives regions %+v", s.Regions)
+	}
+}
+
+func TestFilesSavedOnWindows(t *testing.T) {
+	const text = "node = \"café\"\r\n[http]\r\nlisten = \"127.0.0.1:1\"\r\n"
+	little, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+	big, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(text)
+	for _, saved := range []string{text, "\ufeff" + text, little, big} {
+		if s := load(t, Flags{Config: write(t, t.TempDir(), saved)}); s.Node != "café" || s.HTTP.Listen != "127.0.0.1:1" {
+			t.Errorf("%q gives %+v", saved, s)
+		}
+	}
+}
+
+func TestMistakesAreNamed(t *testing.T) {
+	const camera = "[[camera]]\nname = 'yard'\nsource = 'frames'\n"
+	const region = camera + "[[region]]\nname = 'gate'\n"
+	for text, want := range map[string]string{
+		"\n[mqtt]\nbrokr = 'x'":                         `line 3: unknown setting "mqtt.brokr": did you mean "mqtt.broker"?`,
+		"[[cameras]]\nname = 'x'":                       `line 1: unknown setting "cameras": did you mean "camera"?`,
+		"[http]\nstate = 'x'":                           `did you mean "state"? It belongs above the first table`,
+		"broker = 'x'":                                  `It belongs under [mqtt]`,
+		camera + "fps = '5'":                            `line 4: camera.fps must be a number, but the line says: fps = '5'`,
+		camera + "fps = 0":                              `camera "yard": fps is 0`,
+		camera + "fps = nan":                            `fps is NaN`,
+		camera + camera:                                 `camera "yard" is named twice`,
+		"[[camera]]\nname = 'yard'":                     `source is not set`,
+		region + "camera = 'yrd'":                       `camera = "yrd" is not a camera: choose one of ["yard"]`,
+		region + "box = [0, 0, 1]":                      `has 3 numbers`,
+		region + "box = [0, 0, 64, 48]":                 `not pixels`,
+		region + "box = '0,0,1,1'":                      `region.box must be a list of numbers`,
+		region + region[len(camera):]:                   `region "gate" is named twice`,
+		"[[region]]\nname = 'gate'":                     `there is no camera`,
+		"node = “yard”":                                 `curly quote`,
+		`state = "C:\temp"`:                             `single quotes`,
+		"[colours]":                                     `unknown setting "colours": remove it`,
+		"node = 'a/b'":                                  `node name "a/b"`,
+		"node = yard":                                   `line 1: `,
+		"node = 'a'\nnode = 'b'":                        `line 2: `,
+		"node = 'caf\xe9'":                              `save the file as UTF-8`,
+		`state = "C:\Users\me"`:                         `single quotes`,
+		"[http]\nlisten = '8470'":                       `http.listen = "8470" is not an address and a port`,
+		"[learning]\nstorage = 0":                       `storage`,
+		"[learning]\nnet = 'resnet9'":                   `resnet9`,
+		"[mqtt]\ndebounce = -1":                         `mqtt.debounce = -1 is out of range`,
+		"[mqtt]\npassword = 'hunter2'":                  `mqtt.broker is not set`,
+		"[mqtt]\npassword = hunter2":                    `line 2: `,
+		"[mqtt]\npassword = ['hunter2']":                `mqtt.password must be text in quotes`,
+		"[mqtt]\npasword = 'hunter2'":                   `"mqtt.password"`,
+		"[mqtt]\nbroker = 'ftp://me:hunter2@localhost'": `ftp`,
+		"camera = [{source = 'http://me:hunter2@localhost', fps = '5'}]": `Camera.FPS`,
+	} {
+		path := write(t, t.TempDir(), text)
+		_, err := Load(Flags{Config: path})
+		if err == nil || !strings.HasPrefix(err.Error(), path) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%q\n got: %v\nwant: %s", text, err, want)
+		}
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	f.Add("[[camera]]\nsource = 'a'\nfps = 2\n[[region]]\nname = 'b'\nbox = [0, 0, 1, 1]")
+	f.Add("[mqtt]\nbrokr = 1\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		s := Defaults()
+		if err := s.decode("file", []byte(text)); err != nil {
+			if !strings.HasPrefix(err.Error(), "file: ") {
+				t.Errorf("the error does not name the file: %v", err)
+			}
+			return
+		}
+		s.complete()
+		if len(s.problems()) == 0 && len(s.Regions) < len(s.Cameras) {
+			t.Errorf("a camera has no region: %+v", s)
+		}
+	})
+}

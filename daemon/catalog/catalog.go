@@ -1,0 +1,150 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"engram/daemon/model"
+	"engram/daemon/state"
+)
+
+// MaxModels is the most models that one state folder opens.
+const MaxModels = 256
+
+// ErrUnknown means that no model has the name.
+var ErrUnknown = errors.New("there is no such model")
+
+// A Catalog is a locked state folder and its open models.
+type Catalog struct {
+	dir     *state.Dir
+	options model.Options
+	opened  chan *Entry   // for Run; it has room for every model
+	trainer chan struct{} // holds a token while a model trains
+
+	mu      sync.Mutex
+	entries map[string]*Entry
+}
+
+// An Entry is an open model.
+type Entry struct {
+	*model.Model
+	Name string
+
+	lessons   atomic.Uint64
+	training  atomic.Int32                       // consolidations that are training, or waiting their turn to
+	interrupt atomic.Pointer[context.CancelFunc] // ends the background work in progress; nil before Run
+}
+
+// Teach is the model's own, and counts the lesson.
+func (e *Entry) Teach(examples ...model.Example) ([]uint64, error) {
+	ids, err := e.Model.Teach(examples...)
+	if err == nil {
+		e.lessons.Add(1)
+	}
+	return ids, err
+}
+
+// Lessons counts the calls of Teach that have taken effect. Unlike the model's revision, it stands still while the
+// model learns by itself.
+func (e *Entry) Lessons() uint64 { return e.lessons.Load() }
+
+func open(path string) (*Catalog, error) {
+	dir, err := state.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return &Catalog{dir: dir, opened: make(chan *Entry, MaxModels), trainer: make(chan struct{}, 1), entries: map[string]*Entry{}}, nil
+}
+
+// Close saves the models and releases the folder.
+func (c *Catalog) Close() error {
+	var errs []error
+	for _, e := range c.Entries() {
+		errs = append(errs, e.Close())
+	}
+	return errors.Join(append(errs, c.dir.Close())...)
+}
+
+// Names lists the models that have ever been taught, open or not.
+func (c *Catalog) Names() ([]string, error) { return c.dir.Models() }
+
+// Entries lists the open models by name.
+func (c *Catalog) Entries() []*Entry {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var entries []*Entry
+	for _, name := range slices.Sorted(maps.Keys(c.entries)) {
+		entries = append(entries, c.entries[name])
+	}
+	return entries
+}
+
+// Get returns a model that exists.
+func (c *Catalog) Get(name string) (*Entry, error) {
+	c.mu.Lock()
+	e := c.entries[name]
+	c.mu.Unlock()
+	if e != nil {
+		return e, nil
+	}
+	names, err := c.Names()
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Contains(names, name) {
+		return nil, fmt.Errorf("model %.100q: %w: teach it an example, or choose one of %q", name, ErrUnknown, names)
+	}
+	return c.Ensure(name)
+}
+
+// Ensure returns a model, making it if it is new. A new model is not on disk until it is taught.
+func (c *Catalog) Ensure(name string) (*Entry, error) {
+	if err := model.CheckName("model", name); err != nil {
+		return nil, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if e := c.entries[name]; e != nil {
+		return e, nil
+	}
+	if len(c.entries) == MaxModels {
+		return nil, fmt.Errorf("%w: model %q would be one more than the %d that a node holds", model.ErrInvalid, name, MaxModels)
+	}
+	m, err := model.Open(c.dir.Model(name), c.options)
+	if err != nil {
+		return nil, fmt.Errorf("model %q: %w", name, err)
+	}
+	e := &Entry{Model: m, Name: name}
+	c.entries[name] = e
+	c.opened <- e
+	return e, nil
+}
+
+// Teach adds examples to a model, making it if it is new, and returns their ids once they are durable.
+func (c *Catalog) Teach(_ context.Context, name string, examples ...model.Example) ([]uint64, error) {
+	for _, example := range examples { // first, so that a refusal makes no model
+		if err := model.CheckName("class", example.Class); err != nil {
+			return nil, err
+		}
+	}
+	e, err := c.Ensure(name)
+	if err != nil {
+		return nil, err
+	}
+	return e.Teach(examples...)
+}
+
+// Classify returns a model's answer for a patch.
+func (c *Catalog) Classify(_ context.Context, name string, patch *image.RGBA) (model.Answer, error) {
+	e, err := c.Get(name)
+	if err != nil {
+		return model.Answer{}, err
+	}
+	return e.Classify(patch)
+}

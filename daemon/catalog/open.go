@@ -1,0 +1,102 @@
+package catalog
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"time"
+
+	"engram/daemon/model"
+	"engram/daemon/state"
+)
+
+// budgetsName is the file in which a daemon leaves its options. A command reads no settings, and with a smaller
+// storage than the daemon's it would drop examples that the owner meant to keep.
+const budgetsName = "budgets.json"
+
+// Open locks the state folder for a daemon, making it if need be, and records the options for Borrow.
+func Open(path string, options model.Options) (*Catalog, error) {
+	c, err := open(path)
+	if err != nil {
+		return nil, err
+	}
+	c.options = options
+	text, err := json.Marshal(options)
+	if err == nil {
+		err = WriteFile(filepath.Join(path, budgetsName), text)
+	}
+	if err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	return c, nil
+}
+
+// Borrow locks the state folder for a command, making it if need be. Models get the budgets of the last daemon that
+// held it, and every core.
+func Borrow(path string) (*Catalog, error) {
+	c, err := open(path)
+	if err != nil {
+		return nil, err
+	}
+	c.options = model.Defaults()
+	file := filepath.Join(path, budgetsName)
+	text, err := os.ReadFile(file)
+	if err == nil {
+		err = json.Unmarshal(text, &c.options)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, errors.Join(fmt.Errorf("%s: %w: start the daemon once to write it afresh", file, err), c.Close())
+	}
+	c.options.Threads = model.Defaults().Threads
+	return c, nil
+}
+
+// Exists reports an error if path is not a state folder. It makes nothing.
+func Exists(path string) error {
+	_, err := os.Stat(filepath.Join(path, "engram.db"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("there is no state in %s: teach something first, or name another folder with --state", path)
+	}
+	return err
+}
+
+// Await calls try until it no longer meets another process's lock, and says once that it is waiting.
+func Await[T any](ctx context.Context, log *slog.Logger, try func() (T, error)) (T, error) {
+	for first := true; ; first = false {
+		got, err := try()
+		if !errors.Is(err, state.ErrLocked) {
+			return got, err
+		}
+		if first {
+			log.Info("waiting for the state", "cause", err)
+		}
+		select {
+		case <-time.After(100 * time.Millisecond):
+		case <-ctx.Done():
+			return got, ctx.Err()
+		}
+	}
+}
+
+// WriteFile gives a small private file in a locked state folder its content, wholly or not at all. It writes nothing
+// if the content is there already, so a node with a full disk still starts.
+func WriteFile(path string, content []byte) error {
+	if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, content) {
+		return nil
+	}
+	draft, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = draft.Write(content)
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), path)
+}

@@ -1,0 +1,9 @@
+// Package node joins cameras, models and the broker into one running daemon.
+//
+// Each camera has one goroutine, which cuts every frame into its regions' patches, answers them and hands changes to
+// the MQTT outbox. Nothing on that path waits for training, the disk or the network, and a slow path drops frames
+// rather than falling behind. Teach commands, telemetry and learning have goroutines of their own. Run owns them all.
+//
+// A fault in a camera, the broker or a model becomes a health condition, and the rest goes on. Telemetry and
+// Regions are safe to call at any time, from any goroutine.
+package node

@@ -1,0 +1,110 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"engram/daemon/health"
+	"engram/daemon/model"
+	"engram/edge"
+)
+
+// Telemetry goes out soon after the start, so that a new node is seen to work, and then at a steady pace.
+const (
+	firstReport = 2 * time.Second
+	reportEvery = 10 * time.Second
+)
+
+// Telemetry is a node's account of itself, for MQTT and for Prometheus.
+type Telemetry struct {
+	Node          string                   `json:"node"`
+	Uptime        float64                  `json:"uptime_s"`
+	Rates         Rates                    `json:"rates"`
+	Latency       Latency                  `json:"latency_ms"`
+	Counts        Counts                   `json:"counts"`
+	Drops         Drops                    `json:"drops"`
+	Examples      int                      `json:"examples"` // stored; this and the next two are sums over models
+	Learners      int                      `json:"learners"`
+	Atoms         int                      `json:"atoms"`
+	Consolidating bool                     `json:"consolidating"`
+	Temperature   *float64                 `json:"temperature"` // °C; nil with no sensor
+	Health        health.Report            `json:"health"`
+	Models        map[string]model.Summary `json:"-"` // with thousands of classes it would outgrow a message
+}
+
+// Drops are what each bounded queue has let go since the node started.
+type Drops struct {
+	Frames   uint64 `json:"frames"`
+	Patches  uint64 `json:"patches"`  // live patches that the sparse coder had no time for
+	Messages uint64 `json:"messages"` // to the broker
+	Commands uint64 `json:"commands"` // from it
+}
+
+// Telemetry returns how the node stands now.
+func (n *Node) Telemetry() Telemetry {
+	t := Telemetry{
+		Node:          n.name,
+		Uptime:        time.Since(n.meter.started).Round(time.Millisecond).Seconds(),
+		Consolidating: n.models.Consolidating(),
+		Models:        map[string]model.Summary{},
+	}
+	t.Counts, t.Rates, t.Latency = n.meter.read()
+	t.Drops.Frames = t.Counts.DroppedFrames
+	for _, e := range n.models.Entries() {
+		s := e.Summary()
+		n.checkModel(e.Name, s)
+		t.Models[e.Name] = s
+		t.Examples += s.Stored
+		t.Learners += s.Learners
+		t.Atoms += s.Atoms
+		t.Drops.Patches += s.Dropped
+	}
+	if n.broker != nil {
+		link := n.broker.Health()
+		n.health.Note(health.BrokerTrouble, "mqtt", errorOf(link.Problem))
+		t.Drops.Messages, t.Drops.Commands = link.DroppedMessages, link.DroppedCommands
+	}
+	if celsius, ok := edge.Temperature(); ok {
+		t.Temperature = &celsius
+	}
+	t.Health = n.health.Report()
+	return t
+}
+
+func (n *Node) checkModel(name string, s model.Summary) {
+	var full, damaged error
+	if s.NearlyFull {
+		full = fmt.Errorf("%d of %d examples are stored, and past that some are dropped: raise learning.storage to keep them all", s.Stored, s.Capacity)
+	}
+	if len(s.Damaged) > 0 {
+		damaged = fmt.Errorf("%d examples, the first being %d, are set aside: check the disk", len(s.Damaged), s.Damaged[0])
+	}
+	n.health.Set(health.ModelFailed, name, nil)
+	n.health.Set(health.StorageFull, name, full)
+	n.health.Set(health.ExamplesDamaged, name, damaged)
+	n.health.Set(health.LearningFailed, name, errorOf(s.Fault))
+}
+
+func errorOf(problem string) error {
+	if problem == "" {
+		return nil
+	}
+	return errors.New(problem)
+}
+
+// report takes telemetry at intervals, which also brings the models' faults to the log, and publishes it.
+func (n *Node) report(ctx context.Context) {
+	for wait := firstReport; ; wait = reportEvery {
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return
+		}
+		n.meter.lap()
+		if err := n.outbox.PublishTelemetry(n.Telemetry()); err != nil {
+			n.log.Warn("telemetry was not sent", "cause", err)
+		}
+	}
+}

@@ -25,6 +25,9 @@ const (
 	Height = 160
 )
 
+// maxShake is how far the yard reaches beyond the frame, in pixels.
+const maxShake = 10
+
 // Gate is the box round the gate: left, top, right and bottom as fractions of the frame.
 var Gate = []float64{0.2, 0.25, 0.8, 0.9}
 
@@ -42,7 +45,27 @@ var (
 
 // Draw returns one frame of a scene. A light of 1 is full day.
 func Draw(s Scene, light float64, rng *rand.Rand) *image.RGBA {
-	c := canvas{image.NewRGBA(image.Rect(0, 0, Width, Height)), image.Pt(rng.IntN(3)-1, rng.IntN(3)-1)}
+	c := compose(s, 1, rng)
+	c.expose(light, rng)
+	return c.RGBA
+}
+
+// Recall returns a frame of a scene from some other day: the camera has been knocked, the light is anything from dusk
+// to noon, and people and bins stand about.
+func Recall(s Scene, rng *rand.Rand) *image.RGBA {
+	c := compose(s, maxShake, rng)
+	for range 3 {
+		colour := color.RGBA{uint8(rng.IntN(256)), uint8(rng.IntN(256)), uint8(rng.IntN(256)), 255}
+		c.box(40+rng.IntN(150), 70+rng.IntN(50), 8+rng.IntN(14), 20+rng.IntN(20), colour)
+	}
+	c.expose(0.4+0.7*rng.Float64(), rng)
+	return c.RGBA
+}
+
+// compose draws a scene in even light, with the camera moved by up to shake pixels each way.
+func compose(s Scene, shake int, rng *rand.Rand) canvas {
+	moved := image.Pt(rng.IntN(2*shake+1)-shake, rng.IntN(2*shake+1)-shake)
+	c := canvas{image.NewRGBA(image.Rect(0, 0, Width, Height)), moved}
 	c.yard()
 	switch s {
 	case Closed:
@@ -56,8 +79,7 @@ func Draw(s Scene, light float64, rng *rand.Rand) *image.RGBA {
 		c.gate(110)
 		c.tree(rng)
 	}
-	c.expose(light, rng)
-	return c.RGBA
+	return c
 }
 
 // A canvas is a frame seen by a camera that has moved by shake.
@@ -78,14 +100,14 @@ func (c canvas) disc(x, y, radius int, colour color.RGBA) {
 }
 
 func (c canvas) yard() {
-	c.box(-2, -2, Width+4, 72, sky)
-	c.box(-2, 70, Width+4, Height, grass)
-	for y := 70; y <= Height; y++ { // the drive widens towards the camera
+	c.box(-maxShake, -maxShake, Width+2*maxShake, Height, sky)
+	c.box(-maxShake, 70, Width+2*maxShake, Height, grass)
+	for y := 70; y <= Height+maxShake; y++ { // the drive widens towards the camera
 		half := 20 + (y-70)*2/3
 		c.box(Width/2-half, y, 2*half, 1, gravel)
 	}
-	c.box(-2, 85, 55, 45, brick)
-	c.box(187, 85, 55, 45, brick)
+	c.box(-maxShake, 85, 53+maxShake, 45, brick)
+	c.box(187, 85, 53+maxShake, 45, brick)
 	c.box(53, 60, 12, 72, brick)
 	c.box(175, 60, 12, 72, brick)
 }

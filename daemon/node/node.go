@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"engram/daemon/catalog"
+	"engram/daemon/control"
 	"engram/daemon/health"
 	"engram/daemon/settings"
 	"engram/edge"
@@ -42,7 +43,7 @@ func (nowhere) PublishState(string, transport.State) error { return nil }
 func (nowhere) PublishUnavailable(string) error            { return nil }
 func (nowhere) PublishTelemetry(any) error                 { return nil }
 
-// Open makes a node from complete settings, waiting for the state folder if another process holds it.
+// Open makes a node from complete settings, waiting for the state folder if a command holds it.
 func Open(ctx context.Context, s settings.Settings, log *slog.Logger) (*Node, error) {
 	n := &Node{name: s.Node, log: log, health: health.NewTracker(log), outbox: nowhere{}}
 	n.meter.started = time.Now()
@@ -50,7 +51,12 @@ func Open(ctx context.Context, s settings.Settings, log *slog.Logger) (*Node, er
 		return nil, err
 	}
 	var err error
-	n.models, err = catalog.Await(ctx, log, func() (*catalog.Catalog, error) { return catalog.Open(s.State, s.Learning.Options()) })
+	n.models, err = catalog.Await(ctx, log, func() (*catalog.Catalog, error) {
+		if rival, err := control.Dial(ctx, s.State); err == nil { // unlike a command, it would never let go
+			return nil, errors.Join(fmt.Errorf("state %s is in use by another engram daemon: stop that, or choose another folder", s.State), rival.Close())
+		}
+		return catalog.Open(s.State, s.Learning.Options())
+	})
 	if err != nil {
 		return nil, err
 	}

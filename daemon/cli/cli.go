@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"engram/daemon/progress"
+	"engram/daemon/settings"
+)
+
+// Exit statuses.
+const (
+	exitOK          = 0
+	exitFailed      = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+type commands struct {
+	Run      runCommand      `cmd:"" help:"Watch cameras, answer over MQTT and HTTP, and learn in the background."`
+	Teach    teachCommand    `cmd:"" help:"Teach a model from image files."`
+	Classify classifyCommand `cmd:"" help:"Print a model's answer for image files."`
+	Bench    benchCommand    `cmd:"" help:"Measure how fast this machine infers and learns."`
+
+	Version kong.VersionFlag `help:"Print the version."`
+}
+
+// A console is where a command writes.
+type console struct {
+	stdout, stderr io.Writer
+	log            *slog.Logger
+	progress       *progress.Display
+}
+
+// complain writes an error, a line for each of its parts.
+func (c *console) complain(err error) {
+	c.progress.Clear()
+	for line := range strings.SplitSeq(err.Error(), "\n") {
+		fmt.Fprintln(c.stderr, "engram:", line)
+	}
+}
+
+// Main runs a command line and returns the exit status. --help and --version exit by themselves.
+func Main(args []string, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+	return execute(ctx, args, stdout, stderr)
+}
+
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	c := &console{stdout: stdout, stderr: stderr, log: slog.New(slog.NewTextHandler(stderr, nil)), progress: progress.New(stderr)}
+	parser := kong.Must(&commands{},
+		kong.Name("engram"),
+		kong.Description("A camera that you teach."),
+		kong.Writers(stdout, stderr),
+		kong.Vars{"version": version(), "state": settings.DefaultState(), "model": settings.DefaultModel},
+		kong.BindTo(ctx, (*context.Context)(nil)))
+	command, err := parser.Parse(args)
+	if err != nil {
+		c.complain(fmt.Errorf("%w (see engram --help)", err))
+		return exitUsage
+	}
+	err = command.Run(c)
+	c.progress.Clear()
+	switch {
+	case err == nil:
+		return exitOK
+	case ctx.Err() != nil && (errors.Is(err, ctx.Err()) || errors.Is(err, context.Cause(ctx))):
+		c.complain(errors.New("interrupted"))
+		return exitInterrupted
+	}
+	c.complain(err)
+	return exitFailed
+}
+
+// version is what the Go tool stamped from the checkout.
+func version() string {
+	v := "(devel)"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		v = info.Main.Version
+	}
+	return fmt.Sprintf("engram %s %s %s/%s", v, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}

@@ -1,0 +1,78 @@
+package anomaly
+
+import (
+	"image"
+	"slices"
+	"sync"
+
+	"engram/internal/simd"
+)
+
+// Threshold is the score above which a patch is strange. Fit scales scores so that at most about 3% of unseen good
+// patches pass it, if they are no more varied than those taught. One example shows no variety, so a detector fitted on
+// it allows only for a fixed camera's noise, light and shake.
+const Threshold = 1
+
+// A Detector scores patches against the good ones that it was fitted on.
+type Detector struct {
+	layout
+	whiteners matrix
+	usual     []float32 // levels × cells: the mean surprise of good patches
+
+	// A cell's score in view i is (value − centre[i])·gain[i].
+	centre, gain [levels * viewsPerLevel]float32
+
+	scratch sync.Pool
+}
+
+// scratch is one goroutine's working memory.
+type scratch struct {
+	pyramid  *pyramid
+	white    matrix
+	surprise []float32
+	viewer   *viewer
+}
+
+func newScratch(l layout) *scratch {
+	p := newPyramid(l)
+	return &scratch{p, simd.NewMatrix[float32](p.windows.Rows, dimWide), make([]float32, levels*l.cells()), newViewer(l)}
+}
+
+// A Map says where a patch is strange: a score for each cell of a grid laid over it, row by row.
+type Map struct {
+	Cols, Rows int
+	Scores     []float32
+}
+
+// Peak returns the column and row of the strangest cell.
+func (m Map) Peak() (col, row int) {
+	i := slices.Index(m.Scores, slices.Max(m.Scores))
+	return i % m.Cols, i / m.Cols
+}
+
+// Score returns how strange a patch of any size is, from 0 up: see Threshold. If where is not nil it receives the
+// map, whose highest value is the score, in its own memory if that is large enough. Once warm, Score allocates nothing.
+func (d *Detector) Score(patch *image.RGBA, where *Map) float64 {
+	s, _ := d.scratch.Get().(*scratch)
+	if s == nil {
+		s = newScratch(d.layout)
+	}
+	defer d.scratch.Put(s)
+
+	s.pyramid.load(patch)
+	surprise(s.surprise, d.layout, s.pyramid, d.whiteners, s.white)
+	s.viewer.look(s.surprise, d.usual)
+	scores := s.surprise[:d.cells()]
+	clear(scores)
+	for i, centre := range d.centre {
+		for cell, value := range s.viewer.view(i) {
+			if score := (value - centre) * d.gain[i]; score > scores[cell] {
+				scores[cell] = score
+			}
+		}
+	}
+	if where != nil {
+		*where = Map{d.cols, d.rows, append(where.Scores[:0], scores...)}
+	}
+	return float64(slices.Max(scores))
+}

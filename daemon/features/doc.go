@@ -2,9 +2,9 @@
 // example.
 //
 // Everything is measured on a thumbnail of [Side] pixels square. An [Extractor] gives the fixed features: edges and
-// strokes, which ignore whether a shape is dark on light or light on dark, then contrast, colour and texture. A [Coder]
+// strokes, which ignore whether a shape is dark on light or light on dark, then contrast and colour. A [Coder]
 // gives pooled sparse codes against a dictionary of small tiles, and how much the dictionary failed to explain.
-// [Sketch] shrinks the fixed features to a vector whose distances say how alike two patches look.
+// Two short vectors serve to compare patches: a [Sketch] for what they show, a [Texture] for their kind of picture.
 //
 // Features come in [Blocks], each with a variance of the same order on photographs; weighing them against each other
 // is the caller's business. Every value is finite, whatever the pixels.

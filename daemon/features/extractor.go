@@ -19,11 +19,8 @@ func (b Block) Of(features []float32) []float32 { return features[b.Start:b.End]
 
 func (b Block) next(width int) Block { return Block{b.End, b.End + width} }
 
-// Widths of the fixed features, and of the block of them that measures texture.
-const (
-	Width        = shapeCells*shapeCells*(edgeBins+strokeBins) + contrastWidth + colourWidth + layoutWidth + TextureWidth
-	TextureWidth = textureScales * textureFilters * 3
-)
+// Width is the number of fixed features.
+const Width = shapeCells*shapeCells*(edgeBins+strokeBins) + contrastWidth + colourWidth + layoutWidth
 
 // The blocks of the fixed features, in order.
 var (
@@ -33,9 +30,8 @@ var (
 	ContrastMap = Contrast.next(contrastWidth - contrastBins)
 	Colours     = ContrastMap.next(colourWidth)
 	Layout      = Colours.next(layoutWidth)
-	Texture     = Layout.next(TextureWidth)
 
-	Blocks = []Block{Edges, Strokes, Contrast, ContrastMap, Colours, Layout, Texture}
+	Blocks = []Block{Edges, Strokes, Contrast, ContrastMap, Colours, Layout}
 )
 
 // An Extractor computes the fixed features of one patch after another.
@@ -75,7 +71,6 @@ func (e *Extractor) Extract(dst []float32, patch *image.RGBA) {
 	e.strokes(Strokes.Of(dst))
 	e.colours(Colours.Of(dst))
 	e.colourLayout(Layout.Of(dst))
-	e.texture(Texture.Of(dst))
 }
 
 // Thumbnail returns the last patch extracted at Side × Side. The next Extract overwrites it.

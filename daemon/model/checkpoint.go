@@ -25,6 +25,7 @@ type checkpoint struct {
 	Dictionary  []byte
 	Learners    []savedLearner
 	Scaling     scaling
+	Whitening   *whitening
 	Gauge       gauge
 	Temperature fastpath.Temperature
 	Classes     []string
@@ -36,7 +37,6 @@ type checkpoint struct {
 }
 
 type savedLearner struct {
-	Arch    string
 	Classes []string
 	Network *deep.Network
 }
@@ -76,11 +76,12 @@ func (s *snapshot) write(w io.Writer, memory []byte) error {
 		return err
 	}
 	head := checkpoint{
-		Dictionary: dictionary, Scaling: s.scaling, Gauge: s.gauge, Temperature: s.temperature, Classes: s.classes,
-		Ledger: s.ledger, Fitted: s.fitted, Tried: s.tried, Entries: len(s.entries), MemoryBytes: len(memory),
+		Dictionary: dictionary, Scaling: s.scaling, Whitening: s.whitening, Gauge: s.gauge, Temperature: s.temperature,
+		Classes: s.classes, Ledger: s.ledger, Fitted: s.fitted, Tried: s.tried,
+		Entries: len(s.entries), MemoryBytes: len(memory),
 	}
 	for _, l := range s.encoder.learners {
-		head.Learners = append(head.Learners, savedLearner{l.arch.Name, l.classes, l.network})
+		head.Learners = append(head.Learners, savedLearner{l.classes, l.network})
 	}
 	encoder := gob.NewEncoder(w)
 	if err := encoder.Encode(head); err != nil {
@@ -114,15 +115,11 @@ func (m *mind) read(r *bufio.Reader) error {
 	}
 	var learners []*learner
 	for _, l := range head.Learners {
-		arch, err := deep.Lookup(l.Arch)
-		if err != nil {
-			return err
-		}
-		learners = append(learners, &learner{arch, l.Classes, l.Network, l.Network.Compile()})
+		learners = append(learners, newLearner(l.Network, l.Classes))
 	}
 	m.snapshot = snapshot{
-		encoder: newEncoder(dictionary, learners), scaling: head.Scaling, gauge: head.Gauge, temperature: head.Temperature,
-		classes: head.Classes, ledger: head.Ledger, fitted: head.Fitted, tried: head.Tried,
+		encoder: newEncoder(dictionary, learners), scaling: head.Scaling, whitening: head.Whitening, gauge: head.Gauge,
+		temperature: head.Temperature, classes: head.Classes, ledger: head.Ledger, fitted: head.Fitted, tried: head.Tried,
 	}
 	for range head.Entries {
 		e := &entry{}

@@ -18,7 +18,7 @@ type Answer struct {
 }
 
 const (
-	recallRadius     = 0.2  // a little over groupRadius: the next frame of the same scene
+	recallRadius     = 0.25 // a little over groupRadius: the next frame of the same scene
 	safeMargin       = 0.5  // fast memory that was this sure of an example untaught is sure of its neighbours too
 	recallConfidence = 0.95 // a person has just said so
 )
@@ -41,8 +41,9 @@ func (m *Model) Classify(patch *image.RGBA) (Answer, error) {
 func (s *snapshot) answer(ses *session, patch *image.RGBA) Answer {
 	s.perceive(ses, patch)
 	p := ses.score(s.weights, ses.features)
-	s.temperature.Probabilities(p, p)
 	best := argmax(p)
+	top := float32(p[best])
+	s.temperature.Probabilities(p, p)
 	a := Answer{Label: s.classes[best], Confidence: p[best]}
 
 	closest, distance := nearest(s.entries, &ses.look, anyEntry)
@@ -52,7 +53,7 @@ func (s *snapshot) answer(ses *session, patch *image.RGBA) Answer {
 		}
 		a.Confidence = max(a.Confidence, recallConfidence)
 	}
-	a.Novelty = s.gauge.novelty(s.entries, &ses.look, s.entries[closest], distance)
+	a.Novelty = s.gauge.novelty(s.entries, &ses.look, s.entries[closest], top)
 	a.Unfamiliar = a.Novelty > 1
 	return a
 }

@@ -2,9 +2,11 @@ package model
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
+	"engram/deep"
 	"engram/fastpath"
 )
 
@@ -30,21 +32,25 @@ func (m *Model) consolidate(ctx context.Context, progress Progress) (Outcome, er
 		return Outcome{Reason: "no learner was trained: " + obstacle}, m.refit(ctx, progress)
 	}
 	recruit, err := m.train(ctx, start, progress)
-	if err != nil {
-		return Outcome{}, err
-	}
 	var outcome Outcome
+	if errors.Is(err, deep.ErrDiverged) {
+		outcome.Reason = "the new learner was dropped: " + err.Error()
+	} else if err != nil {
+		return outcome, err
+	}
 	err = m.replace(ctx, func(s *snapshot) (*mind, error) {
-		winner, err := m.fit(ctx, s, m.samePlan(s), progress)
+		winner, err := m.fit(ctx, s, s.samePlan(), progress)
 		if err != nil {
 			return nil, err
 		}
-		challenger, err := m.fit(ctx, s, m.planWith(s, recruit), progress)
-		if err != nil {
-			return nil, err
-		}
-		if outcome = judge(winner.entries, challenger.entries); outcome.Joined {
-			winner = challenger
+		if recruit != nil {
+			challenger, err := m.fit(ctx, s, m.planWith(s, recruit), progress)
+			if err != nil {
+				return nil, err
+			}
+			if outcome = judge(winner.entries, challenger.entries); outcome.Joined {
+				winner = challenger
+			}
 		}
 		winner.tried = start.ledger.LastID
 		return winner, nil
@@ -54,18 +60,13 @@ func (m *Model) consolidate(ctx context.Context, progress Progress) (Outcome, er
 
 // obstacle says why no learner can be trained and judged, or is empty.
 func (m *Model) obstacle(s *snapshot) string {
-	heldOut := map[uint64]bool{}
-	for _, e := range s.entries {
-		if e.heldOut() {
-			heldOut[e.Group] = true
-		}
-	}
+	heldOut := slices.DeleteFunc(slices.Clone(s.entries), func(e *entry) bool { return !e.heldOut() })
 	switch {
 	case m.options.Learners == 0:
 		return "the budget of learners is 0"
 	case len(s.classes) < 2:
 		return "that takes two classes"
-	case len(heldOut) < leastJury:
+	case countGroups(heldOut) < leastJury:
 		return fmt.Sprintf("judging one takes about %d examples that look different", 10*leastJury)
 	}
 	return ""
@@ -90,7 +91,6 @@ func (m *Model) planWith(s *snapshot, recruit *learner) plan {
 // evolve draws products of the newest learner's features with those of all learners, and returns the most relevant
 // kernels that the budget holds. Held-out examples take no part, so that they stay fair judges.
 func (m *mind) evolve(ctx context.Context, problem fastpath.Problem, options Options) (fastpath.Kernels, error) {
-	const ridge = 3 // about what fits on thousands of examples choose; relevance hardly depends on it
 	var training []fastpath.Example
 	for i, e := range problem.Examples {
 		if !m.entries[i].heldOut() {
@@ -100,7 +100,7 @@ func (m *mind) evolve(ctx context.Context, problem fastpath.Problem, options Opt
 	if len(training) == 0 {
 		training = problem.Examples // all the others were removed during training
 	}
-	problem.Examples, problem.Ridges = training, []float64{ridge}
+	problem.Examples, problem.Ridges = training, problem.Ridges[:1]
 	result, err := fastpath.Evolve(ctx, problem, fastpath.Growth{
 		Fresh:    m.encoder.spans[len(m.encoder.spans)-1],
 		Pool:     fastpath.Range{Start: baseWidth, End: m.encoder.width},

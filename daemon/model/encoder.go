@@ -8,6 +8,7 @@ import (
 	"engram/deep"
 	"engram/edge"
 	"engram/fastpath"
+	"engram/internal/simd"
 	"engram/sparse"
 )
 
@@ -18,10 +19,13 @@ var codeBlock = features.Block{Start: features.Width, End: baseWidth}
 
 // A learner is a trained network. It is never modified.
 type learner struct {
-	arch    deep.Arch
 	classes []string // what its outputs stood for when it trained
 	network *deep.Network
 	program *deep.Program
+}
+
+func newLearner(network *deep.Network, classes []string) *learner {
+	return &learner{classes, network, network.Compile()}
 }
 
 // An encoder turns patches into features, by a dictionary and learners that never change.
@@ -36,8 +40,8 @@ type encoder struct {
 func newEncoder(dictionary *sparse.Dictionary, learners []*learner) *encoder {
 	e := &encoder{dictionary: dictionary, learners: learners, width: baseWidth}
 	for _, l := range learners {
-		e.spans = append(e.spans, fastpath.Range{Start: e.width, End: e.width + l.arch.Features()})
-		e.width += l.arch.Features()
+		e.spans = append(e.spans, fastpath.Range{Start: e.width, End: e.width + l.network.Arch().Features()})
+		e.width += l.network.Arch().Features()
 	}
 	e.sessions.New = func() any { return e.newSession() }
 	return e
@@ -65,7 +69,7 @@ func (e *encoder) newSession() *session {
 	}
 	for _, l := range e.learners {
 		s.networks = append(s.networks, l.program.NewSession())
-		s.inputs = append(s.inputs, square(l.arch.Side))
+		s.inputs = append(s.inputs, square(l.network.Arch().Side))
 	}
 	return s
 }
@@ -75,10 +79,13 @@ func (e *encoder) borrow() *session { return e.sessions.Get().(*session) }
 
 func (s *session) release() { s.encoder.sessions.Put(s) }
 
-// encode sets s.features and s.look, unscaled.
+// encode sets s.features and s.look, neither scaled nor whitened.
 func (s *session) encode(patch *image.RGBA) {
 	s.extractor.Extract(s.features, patch)
-	s.look.set(s.features, s.coder.Code(codeBlock.Of(s.features), s.extractor))
+	s.extractor.Texture(&s.look.Texture)
+	s.look.Sketch.Set(s.features)
+	s.look.SketchNorm = simd.Dot(s.look.Sketch[:], s.look.Sketch[:])
+	s.look.Residual = s.coder.Code(codeBlock.Of(s.features), s.extractor)
 	for i, network := range s.networks {
 		input := s.extractor.Thumbnail()
 		if s.inputs[i].Rect != input.Rect {

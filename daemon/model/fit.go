@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"engram/fastpath"
+	"engram/internal/simd"
 )
 
 // A plan says which features and kernels a fit is to use.
@@ -15,7 +16,7 @@ type plan struct {
 	evolve   bool // the last learner is new, and no kernel reads it yet
 }
 
-func (m *Model) samePlan(s *snapshot) plan {
+func (s *snapshot) samePlan() plan {
 	return plan{learners: s.encoder.learners, kernels: s.weights.Kernels()}
 }
 
@@ -54,15 +55,17 @@ func (m *mind) solve(ctx context.Context, rows []row, p plan, options Options) (
 	}
 	stored := count(m.entries)
 	m.classes = slices.Sorted(maps.Keys(stored))
-	m.gauge = newGauge(m.entries)
+	m.whitening = newWhitening(m.entries)
 
 	problem := fastpath.Problem{Kernels: p.kernels, Examples: m.pose(rows, stored)}
 	m.scaling = newScaling(problem.Examples, len(m.classes), m.encoder.spans)
 	for _, r := range rows {
+		m.whitening.apply(&r.Look)
 		for _, features := range r.views {
 			m.scaling.apply(features)
 		}
 	}
+	problem.Ridges = ridges(problem.Examples)
 	if p.evolve {
 		if problem.Kernels, err = m.evolve(ctx, problem, options); err != nil {
 			return err
@@ -78,7 +81,24 @@ func (m *mind) solve(ctx context.Context, rows []row, p plan, options Options) (
 			e.Trial = m.try(result.LeaveOut[i], problem.Examples[i].Class)
 		}
 	}
+	m.gauge = newGauge(m.entries)
 	return nil
+}
+
+// ridges lists those that a fit may choose from. Leaving out cannot set a floor itself: a camera sees the same few
+// scenes over and over, so with hundreds of examples it rewards learning them by heart. On parking spaces never seen,
+// that costs five points.
+func ridges(examples []fastpath.Example) []float64 {
+	n, variance := float64(len(examples)), 0.0
+	for _, e := range examples {
+		variance += e.Weight * float64(simd.Dot(e.Features, e.Features)) / n
+	}
+	variance = max(variance, 0.01) // one still scene has none, and the next class must still be learnable
+	var grid []float64
+	for relative := min(max(n/1000, 0.02), 0.7); relative < 10; relative *= 3 {
+		grid = append(grid, relative*variance)
+	}
+	return grid
 }
 
 // pose returns an example for each row, weighted so that all classes count the same. Learners flatter the examples

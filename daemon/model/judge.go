@@ -6,8 +6,8 @@ import (
 )
 
 const (
-	leastJury = 20  // held-out groups
-	leastGain = 0.5 // standard errors by which a learner must lower the loss, so that luck alone seldom admits one
+	leastJury     = 20  // held-out groups
+	leastEvidence = 0.5 // standard errors by which a learner must lower the loss, so that luck alone seldom admits one
 )
 
 // judge compares two fits of the same examples by their log loss on the held-out ones, with all classes counting the
@@ -34,7 +34,7 @@ func judge(incumbent, challenger []*entry) Outcome {
 		variance += deviation * deviation
 	}
 	evidence := fmt.Sprintf("the loss on %d held-out examples is %.3f with it and %.3f without", len(after), is, was)
-	if was-is > leastGain*math.Sqrt(variance) {
+	if was-is > leastEvidence*math.Sqrt(variance) {
 		return Outcome{Joined: true, Reason: "a new learner joined: " + evidence}
 	}
 	return Outcome{Reason: "the new learner was dropped: " + evidence}

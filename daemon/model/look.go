@@ -10,18 +10,10 @@ import (
 // A look is what stays in memory of a patch: enough to say how like another it is.
 type look struct {
 	Sketch   features.Sketch
-	Texture  [features.TextureWidth]float32 // whitened by the mind's gauge
-	Residual float32                        // what the dictionary failed to explain
+	Texture  features.Texture // whitened
+	Residual float32          // what the dictionary failed to explain
 
 	SketchNorm, TextureNorm float32 // squared lengths
-}
-
-// set takes unscaled features, and leaves the texture for a gauge to whiten.
-func (l *look) set(fixed []float32, residual float32) {
-	l.Sketch.Set(fixed)
-	l.SketchNorm = simd.Dot(l.Sketch[:], l.Sketch[:])
-	copy(l.Texture[:], features.Texture.Of(fixed))
-	l.Residual = residual
 }
 
 // distance is between sketches: under 0.1 for two frames of a still scene, and about 1 for unrelated patches.

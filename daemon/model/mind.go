@@ -17,6 +17,7 @@ const firstRidge = 1
 type snapshot struct {
 	encoder     *encoder
 	scaling     scaling
+	whitening   *whitening
 	gauge       gauge
 	weights     *fastpath.Weights
 	temperature fastpath.Temperature
@@ -45,7 +46,7 @@ func (s *snapshot) mark() mark {
 func (s *snapshot) perceive(ses *session, patch *image.RGBA) {
 	ses.encode(patch)
 	s.scaling.apply(ses.features)
-	s.gauge.whiten(&ses.look)
+	s.whitening.apply(&ses.look)
 }
 
 // score returns each class's score, in ses's scratch.
@@ -70,6 +71,7 @@ func blankMind(dictionary *sparse.Dictionary) (*mind, error) {
 	s := snapshot{
 		encoder:     newEncoder(dictionary, nil),
 		scaling:     evenScaling(baseWidth),
+		whitening:   newWhitening(nil),
 		gauge:       newGauge(nil),
 		weights:     memory.Snapshot(),
 		temperature: fastpath.Untested,
@@ -160,6 +162,7 @@ func unreadable(err error) bool { return errors.Is(err, ErrNotFound) || errors.I
 type trial struct {
 	Made   bool    // false where nothing else was known of its class, or no other class was
 	Margin float32 // its class's score less the rival's; negative for a miss
+	Top    float32 // the best score of any class
 	Rival  string  // the best of the other classes
 	Loss   float32 // −ln of the probability given to its class
 }
@@ -176,7 +179,7 @@ func (s *snapshot) try(scores []float64, class int) trial {
 		return trial{}
 	}
 	const least = 1e-3 // so that one wrong label cannot decide a comparison
-	margin := scores[class] - scores[rival]
+	margin, top := scores[class]-scores[rival], max(scores[class], scores[rival])
 	s.temperature.Probabilities(scores, scores)
-	return trial{true, float32(margin), s.classes[rival], float32(-math.Log(max(scores[class], least)))}
+	return trial{true, float32(margin), float32(top), s.classes[rival], float32(-math.Log(max(scores[class], least)))}
 }

@@ -71,7 +71,7 @@ func (m *Model) recover(catalogue Catalogue) (*mind, error) {
 	for _, record := range catalogue.Records {
 		last.entries = append(last.entries, &entry{Record: record})
 	}
-	return m.fit(context.Background(), &last.snapshot, m.samePlan(&last.snapshot), nil)
+	return m.fit(context.Background(), &last.snapshot, last.samePlan(), nil)
 }
 
 // publish makes the mind's present state the one that readers see. The caller holds m.mu.

@@ -3,139 +3,80 @@ package model
 import (
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/mat"
-
-	"engram/daemon/features"
-	"engram/internal/simd"
 )
 
-const textureWidth = features.TextureWidth
-
-// Chosen on the training parts of parking (whole spaces held out) and meter digits, against each other, Caltech-101
-// and magnetic tiles.
-var (
+// Chosen on the training parts of parking and meter digits, with whole spaces and meters held out, against each other
+// and Caltech-101.
+const (
 	gaugeProbes   = 512  // examples on which the limits are measured
-	gaugeQuantile = 0.97 // of the probes' own distances
-	lookAlike     = 0.5  // of the median distance between examples: nearer ones are the same scene, and do not count
+	gaugeQuantile = 0.97 // of the probes' own measures
+	sameScene     = 0.35 // the sketch distance that a fifth less light, or heavy noise, makes
+	doubtWeight   = 0.3
+	wideMargin    = 1.5 // for the two measures that only back strangeness up
 
-	textureMargin, leastTextureLimit   = 1.1, 5.0
-	sketchMargin, leastSketchLimit     = 1.4, 0.5
-	residualMargin, leastResidualLimit = 1.5, 0.1
-
-	textureGuess  = 0.025 // a texture feature's spread, until examples show it
-	guessWorth    = 8.0   // in groups of examples
-	textureJitter = 0.004 // the least spread in any direction
+	leastStrangeness, leastDistance, leastSurplus = 1.4, 0.5, 0.05 // the limits when the examples hardly vary
 )
 
-// A gauge measures novelty. A patch is unfamiliar when any of three things is past its limit: the distance to the
-// nearest example's texture, which tells another kind of picture; the distance to the nearest sketch, which tells a new
-// thing in a known scene; and the sparse residual, which tells detail that the dictionary has never met.
+// A gauge holds the limits of the familiar in three measures of a patch against the stored examples. It changes only
+// at a refit, and unlabelled patches have no say in it.
 type gauge struct {
-	Mean      [textureWidth]float32
-	Whitening []float32 // textureWidth rows of as many; it makes the examples' texture vary alike in all directions
-
-	TextureLimit, SketchLimit, ResidualLimit float32
+	Strangeness float32 // tells another kind of picture
+	Distance    float32 // to the nearest sketch: tells a new thing in a known scene
+	Surplus     float32 // sparse residual beyond the nearest example's: tells detail that the dictionary has never met
 }
 
-// newGauge fits a gauge to entries, which may be none, and whitens their looks.
-func newGauge(entries []*entry) gauge {
-	var g gauge
-	g.fitWhitening(entries)
-	for _, e := range entries {
-		g.whiten(&e.Look)
-	}
-	g.fitLimits(entries)
-	return g
+// strangeness joins the distances to the nearest sketch and the nearest texture with fast memory's best score.
+func strangeness(sketch, texture, top float32) float32 {
+	doubt := 1 - min(max(top, 0), 1)
+	return length(sketch*texture) * float32(math.Exp(doubtWeight*float64(doubt)))
 }
 
-// novelty is the largest of the three measures, each over its limit. Only a taught patch, not time, makes it fall to 0.
-func (g *gauge) novelty(entries []*entry, l *look, closest *entry, distance float32) float64 {
-	texture := far
+// novelty is the largest of the measures, each over its limit. top is fast memory's best score.
+func (g gauge) novelty(entries []*entry, l *look, closest *entry, top float32) float64 {
+	sketch, texture := l.distance(&closest.Look), far
 	for _, e := range entries {
 		if d := l.textureDistance(&e.Look); d < texture {
 			texture = d
 		}
 	}
-	surplus := (l.Residual - closest.Look.Residual) / g.ResidualLimit
-	return float64(max(texture/g.TextureLimit, distance/g.SketchLimit, surplus))
+	// A camera's gain changes texture a great deal, so texture alone must not estrange a scene that was taught.
+	kind := min(strangeness(sketch, texture, top)/g.Strangeness, sketch/sameScene)
+	return float64(max(kind, sketch/g.Distance, (l.Residual-closest.Look.Residual)/g.Surplus))
 }
 
-func (g *gauge) whiten(l *look) {
-	centred := l.Texture
-	for i := range centred {
-		centred[i] -= g.Mean[i]
-	}
-	for i := range l.Texture {
-		var v float32
-		for j, w := range g.Whitening[i*textureWidth:][:textureWidth] {
-			v += w * centred[j]
-		}
-		l.Texture[i] = v
-	}
-	l.TextureNorm = simd.Dot(l.Texture[:], l.Texture[:])
-}
-
-// fitWhitening shrinks the covariance towards a guess, by less as the examples show more scenes.
-func (g *gauge) fitWhitening(entries []*entry) {
-	share, groups := 1/float64(max(len(entries), 1)), map[uint64]bool{}
-	for _, e := range entries {
-		simd.Axpy(g.Mean[:], float32(share), e.Look.Texture[:])
-		groups[e.Group] = true
-	}
-	covariance, centred := mat.NewSymDense(textureWidth, nil), mat.NewVecDense(textureWidth, nil)
-	for _, e := range entries {
-		for i, v := range e.Look.Texture {
-			centred.SetVec(i, float64(v-g.Mean[i]))
-		}
-		covariance.SymRankOne(covariance, share, centred)
-	}
-	floor := textureJitter*textureJitter + textureGuess*textureGuess*guessWorth/(guessWorth+float64(len(groups)))
-
-	var eigen mat.EigenSym
-	if !eigen.Factorize(covariance, true) {
-		panic("model: no eigenvectors for a finite symmetric matrix")
-	}
-	var axes mat.Dense
-	eigen.VectorsTo(&axes)
-	for i, variance := range eigen.Values(nil) {
-		for j := range textureWidth {
-			g.Whitening = append(g.Whitening, float32(axes.At(j, i)/math.Sqrt(variance+floor)))
-		}
-	}
-}
-
-// fitLimits treats stored examples as strangers: each is measured against those that do not look like it.
-func (g *gauge) fitLimits(entries []*entry) {
-	probes := spread(entries, gaugeProbes)
-	var pairs, textures, sketches, surpluses []float32
-	for i, e := range probes {
-		for _, other := range spread(probes[:i], 16) {
-			pairs = append(pairs, e.Look.distance(&other.Look))
-		}
-	}
-	alike := float32(lookAlike) * quantile(pairs, 0.5)
-	for _, e := range probes {
+// newGauge treats stored examples as strangers: each is measured against the other scenes of its class. Real strangers
+// lie further out than that, by more when the examples are few.
+func newGauge(entries []*entry) gauge {
+	var kinds, sketches, surpluses []float32
+	for _, e := range spread(entries, gaugeProbes) {
 		var closest *entry
-		texture, sketch := far, far
+		sketch, texture, top := far, far, float32(1)
 		for _, other := range entries {
-			d := e.Look.distance(&other.Look)
-			if other.Group == e.Group || d < alike {
+			if other.Class != e.Class || other.Group == e.Group {
 				continue
 			}
-			if d < sketch {
-				closest, sketch = other, d
+			if d := e.Look.distance(&other.Look); d >= sameScene {
+				texture = min(texture, e.Look.textureDistance(&other.Look))
+				if d < sketch {
+					closest, sketch = other, d
+				}
 			}
-			texture = min(texture, e.Look.textureDistance(&other.Look))
 		}
-		if closest != nil {
-			textures, sketches = append(textures, texture), append(sketches, sketch)
-			surpluses = append(surpluses, e.Look.Residual-closest.Look.Residual)
+		if closest == nil {
+			continue
 		}
+		if e.Trial.Made {
+			top = e.Trial.Top
+		}
+		kinds, sketches = append(kinds, strangeness(sketch, texture, top)), append(sketches, sketch)
+		surpluses = append(surpluses, e.Look.Residual-closest.Look.Residual)
 	}
-	g.TextureLimit = max(float32(textureMargin)*quantile(textures, gaugeQuantile), float32(leastTextureLimit))
-	g.SketchLimit = max(float32(sketchMargin)*quantile(sketches, gaugeQuantile), float32(leastSketchLimit))
-	g.ResidualLimit = max(float32(residualMargin)*quantile(surpluses, gaugeQuantile), float32(leastResidualLimit))
+	margin := float32(1 + 5/math.Sqrt(float64(100+countGroups(entries))))
+	return gauge{
+		Strangeness: margin * max(quantile(kinds, gaugeQuantile), leastStrangeness),
+		Distance:    max(wideMargin*quantile(sketches, gaugeQuantile), leastDistance),
+		Surplus:     max(wideMargin*quantile(surpluses, gaugeQuantile), leastSurplus),
+	}
 }
 
 // spread returns at most n of the items, evenly spaced.

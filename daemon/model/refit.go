@@ -25,7 +25,7 @@ func (m *Model) refit(ctx context.Context, progress Progress) error {
 	if s := m.current.Load(); s.fitted == s.mark() {
 		return m.saveIfBehind()
 	}
-	return m.replace(ctx, func(s *snapshot) (*mind, error) { return m.fit(ctx, s, m.samePlan(s), progress) })
+	return m.replace(ctx, func(s *snapshot) (*mind, error) { return m.fit(ctx, s, s.samePlan(), progress) })
 }
 
 // exclusively waits for any refit or consolidation in progress, and then runs work.

@@ -12,8 +12,8 @@ import (
 // parts of meter digits and parking spaces.
 const (
 	fixedGain       = 3
-	leastRelevance  = 0.05 // a block that has told nothing yet may be all that tells the next class apart
-	learnerVariance = 10   // summed over a learner's features; the fixed blocks come to about 4
+	leastGain       = 0.2 // a block that has told nothing yet may be all that tells the next class apart
+	learnerVariance = 10  // summed over a learner's features; the fixed blocks come to about 4
 )
 
 // A scaling centres features and weighs their blocks.
@@ -47,7 +47,7 @@ func newScaling(examples []fastpath.Example, classes int, learners []fastpath.Ra
 	}
 	if best := slices.Max(relevance); best > 0 {
 		for i, b := range blocks {
-			fill(b.Of(s.Gain), fixedGain*math.Sqrt(max(relevance[i]/best, leastRelevance)))
+			fill(b.Of(s.Gain), fixedGain*max(relevance[i]/best, leastGain))
 		}
 	}
 	for _, r := range learners {

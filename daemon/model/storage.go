@@ -9,7 +9,7 @@ import (
 
 // groupRadius is the distance within which two examples are the same picture for the purposes of testing. Sensor
 // noise and recompression move parking spaces and meter digits by less.
-const groupRadius = 0.15
+const groupRadius = 0.2
 
 // An entry is a stored example as a mind knows it. Once published it is never modified.
 type entry struct {
@@ -71,6 +71,14 @@ func groupFor(entries []*entry, e *entry) uint64 {
 		return e.ID
 	}
 	return group
+}
+
+func countGroups(entries []*entry) int {
+	groups := map[uint64]bool{}
+	for _, e := range entries {
+		groups[e.Group] = true
+	}
+	return len(groups)
 }
 
 // gaps holds, by ID, a lower bound on the distance from an example to the nearest newer one of its class. Zero is

@@ -18,7 +18,7 @@ const (
 	mirrorLoss   = 0.25 // of a class's accuracy: well above chance on mirrorProbes, well below a 2 turned into a 5
 )
 
-// train is the step of Algorithm 3: the next weak learner starts from the one before, and trains on storage.
+// train returns the next weak learner, which starts from the one before and trains on storage.
 func (m *Model) train(ctx context.Context, s *snapshot, progress Progress) (*learner, error) {
 	arch, err := deep.Lookup(m.options.Net)
 	if err != nil {
@@ -32,32 +32,26 @@ func (m *Model) train(ctx context.Context, s *snapshot, progress Progress) (*lea
 	if err != nil {
 		return nil, err
 	}
-	seed := m.options.Seed + s.ledger.LastID + uint64(len(s.encoder.learners))
-	network := prior(s, arch, seed)
-	err = deep.Train(ctx, network, examples, deep.Recipe{
+	ensemble, known := deep.Ensemble{Arch: arch}, []string(nil)
+	if n := len(s.encoder.learners); n > 0 {
+		prior := s.encoder.learners[n-1]
+		ensemble.Learners, known = []*deep.Network{prior.network}, prior.classes
+	}
+	from := make([]int, len(s.classes))
+	for class, name := range s.classes {
+		from[class] = slices.Index(known, name)
+	}
+	ensemble, err = ensemble.Next(ctx, examples, from, deep.Recipe{
 		Steps:    min(max(stepsPerExample*len(examples), leastSteps), m.options.Steps),
 		Threads:  m.options.Threads,
-		Seed:     seed,
+		Seed:     m.options.Seed + s.ledger.LastID + uint64(len(s.encoder.learners)),
 		Mirror:   mirror,
 		Progress: func(done, total int) { progress.report("training", done, total) },
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &learner{arch, s.classes, network, network.Compile()}, nil
-}
-
-// prior returns the newest learner's successor, or a fresh network where there is none of that architecture.
-func prior(s *snapshot, arch deep.Arch, seed uint64) *deep.Network {
-	learners := s.encoder.learners
-	if len(learners) == 0 || learners[len(learners)-1].arch.Name != arch.Name {
-		return deep.New(arch, len(s.classes), seed)
-	}
-	newest, from := learners[len(learners)-1], make([]int, len(s.classes))
-	for class, name := range s.classes {
-		from[class] = slices.Index(newest.classes, name)
-	}
-	return newest.network.Successor(from, seed)
+	return newLearner(ensemble.Learners[len(ensemble.Learners)-1], s.classes), nil
 }
 
 // trainingSet is storage less the held-out tenth, at a network's size.

@@ -50,19 +50,23 @@ func noise(rng *rand.Rand, count, side int) *tensor.Dense {
 	return tensor.New(tensor.WithShape(count, side, side, 3), tensor.WithBacking(x))
 }
 
+// gradientOf takes four images of three classes through a network.
+func gradientOf(net *Network, images *tensor.Dense, bf16 bool) (loss float64, grad []float32) {
+	p, grad := newGraph(net, 4, bf16).newPass(), make([]float32, len(net.values))
+	for i := range p.images {
+		readTensor(p.input(i), net.stages[0].in, images, i)
+	}
+	return p.gradient(grad, []int{0, 2, 1, 2}, 0.1), grad
+}
+
 // Each tensor's gradient is held to the loss's slope along directions that mix it with noise: a wrong scale shows in
 // the first part and a missing term in the second. Single weights would drown in float32's rounding.
 func TestGradientsMatchFiniteDifferences(t *testing.T) {
 	eachSet(t, func(t *testing.T) {
 		for _, arch := range smallArchs {
 			rng := rand.New(rand.NewPCG(3, 4))
-			net, images, classes := New(arch, 3, 1), noise(rng, 4, arch.Side), []int{0, 2, 1, 2}
-			p := newGraph(net, len(classes)).newPass()
-			for i := range classes {
-				readTensor(p.input(i), net.stages[0].in, images, i)
-			}
-			grad, spare := make([]float32, len(net.values)), make([]float32, len(net.values))
-			p.gradient(grad, classes, 0.1)
+			net, images := New(arch, 3, 1), noise(rng, 4, arch.Side)
+			_, grad := gradientOf(net, images, false)
 			for i, s := range net.stages {
 				for name, part := range map[string]slot{"filter": s.filter, "gain": s.gain, "bias": s.bias} {
 					g, w := part.of(grad), part.of(net.values)
@@ -81,8 +85,8 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 					lossAt := func(step float32) float64 {
 						simd.Axpy(w, step, direction)
 						defer simd.Axpy(w, -step, direction)
-						p.load()
-						return p.gradient(spare, classes, 0.1)
+						loss, _ := gradientOf(net, images, false)
+						return loss
 					}
 					got, want := float64(simd.Dot(g, direction)), (lossAt(h)-lossAt(-h))/(2*h)
 					if math.Abs(got-want) > 0.02*size+3e-4 {
@@ -92,6 +96,27 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestBF16GradientIsCloseToFloat32(t *testing.T) {
+	if !simd.HasBF16() {
+		t.Skip("this processor has no bfloat16")
+	}
+	// No ReLU, whose kink would turn rounding into a jump.
+	net := New(Arch{"wide", 9, []Layer{
+		{Op: Conv, Size: 3, Stride: 1, Channels: 24, Norm: true}, {Op: Conv, Size: 3, Stride: 2, Pad: 1, Channels: 40, Norm: true},
+		{Op: Conv, Size: 3, Stride: 1, Pad: 1, Channels: 40, Add: 1}, globalPool,
+	}}, 3, 1)
+	images := noise(rand.New(rand.NewPCG(3, 4)), 4, 9)
+	_, want := gradientOf(net, images, false)
+	_, got := gradientOf(net, images, true)
+	simd.Axpy(got, -1, want)
+	for i, s := range net.stages {
+		miss, size := s.filter.of(got), s.filter.of(want)
+		if share := simd.Dot(miss, miss) / simd.Dot(size, size); len(size) > 0 && (share == 0 || share > 1e-3) {
+			t.Errorf("layer %d: relative error %g", i, math.Sqrt(float64(share)))
+		}
+	}
 }
 
 // With a batch's statistics as its running ones, the folded program must repeat the training pass.

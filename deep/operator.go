@@ -13,16 +13,19 @@ type operator interface {
 	run(out, in []float32, e simd.Epilogue[float32])
 }
 
-// forward returns the stage's operator, which needs a load before it runs.
-func (s *stage) forward(images int) operator {
+// forward returns the stage's operator, which needs a load before it runs. A narrow one reads bfloat16.
+func (s *stage) forward(images int, narrow bool) operator {
 	if s.Op == MaxPool {
 		return &maxPool{s.outputs(images), s.taps(), s.out.channels}
 	}
-	return s.linear(s.outputs(images), s.taps(), s.out.channels, 1)
+	return s.linear(s.outputs(images), s.taps(), s.out.channels, 1, narrow)
 }
 
 // linear returns the operator for one of the stage's tables. The filter's columns lie stride apart.
-func (s *stage) linear(rows []simd.Row, steps []simd.Step, cols, stride int) operator {
+func (s *stage) linear(rows []simd.Row, steps []simd.Step, cols, stride int, narrow bool) operator {
+	if narrow {
+		return &mixing{simd.NewPackedBF16(rows, steps, cols), stride}
+	}
 	if s.Op == Conv {
 		return &mixing{simd.NewPacked(rows, steps, cols), stride}
 	}

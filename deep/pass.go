@@ -15,6 +15,7 @@ type pass struct {
 	grads   [][]float32 // like maps, with none for the image; they share buffers
 	written []bool      // whether each of grads holds a part of its sum yet
 	norm    *norm
+	pairs   [2][]float32 // room for two chunks in bfloat16
 }
 
 func (g *graph) newPass() *pass {
@@ -29,6 +30,13 @@ func (g *graph) newPass() *pass {
 		}
 		p.maps, p.raw = append(p.maps, y), append(p.raw, z)
 	}
+	room := 0
+	for _, n := range g.nodes {
+		if n.narrow {
+			room = max(room, n.chunk/2*max(n.in.size(), n.out.size()))
+		}
+	}
+	p.pairs = [2][]float32{simd.Aligned[float32](room), simd.Aligned[float32](room)}
 
 	// Time runs backward for gradients: each lives from its map's last reader to the stage that wrote the map.
 	last := lastReaders(stages)
@@ -63,13 +71,32 @@ func (p *pass) gradient(grad []float32, classes []int, smoothing float32) (loss 
 	return loss
 }
 
+// operand returns a chunk as the node's operators read it.
+func (p *pass) operand(n *node, chunk []float32) []float32 {
+	if !n.narrow {
+		return chunk
+	}
+	simd.Narrow(p.pairs[0][:len(chunk)/2], chunk)
+	return p.pairs[0]
+}
+
+// paired returns a chunk as the filter's gradient reads it: in bfloat16, each image is paired with another.
+func (p *pass) paired(n *node, room int, chunk []float32) []float32 {
+	if !n.narrow {
+		return chunk
+	}
+	half := len(chunk) / 2
+	simd.Interleave(p.pairs[room][:half], chunk[:half], chunk[half:])
+	return p.pairs[room]
+}
+
 // forward runs the group through the network. Each batch norm's statistics go to their slots in grad.
 func (p *pass) forward(grad []float32) {
 	for i, n := range p.nodes {
 		x, z := p.maps[n.input], p.raw[i]
 		p.norm.reset()
 		for first := 0; first < p.images; first += n.chunk {
-			in, out := x[first*n.in.size():], z[first*n.out.size():]
+			in, out := p.operand(&n, n.part(n.in, x, first)), n.part(n.out, z, first)
 			if n.Norm {
 				n.operator.run(out, in, simd.Plus[float32](nil))
 				p.norm.gather(n.out, z, first, first+n.chunk)
@@ -131,23 +158,25 @@ func (p *pass) backwardWindow(i int, dFilter []float32) {
 		if n.Norm {
 			p.norm.backward(n.out, p.grads[i+1], p.raw[i], first, first+n.chunk)
 		}
-		x, d := p.maps[n.input][first*n.in.size():], p.grads[i+1][first*n.out.size():]
+		x, d := n.part(n.in, p.maps[n.input], first), n.part(n.out, p.grads[i+1], first)
+		xs, ds := p.paired(n, 0, x), p.paired(n, 1, d)
 		for _, product := range n.toFilter {
-			product.Run(dFilter, x, d, simd.Plus(dFilter))
+			product.Run(dFilter, xs, ds, simd.Plus(dFilter))
 		}
 		if n.input == 0 {
 			continue
 		}
-		dx := dInput[first*n.in.size():]
+		dx := n.part(n.in, dInput, first)
 		e := simd.Plus(dx)
 		if overwrite {
 			e.Add = nil
 		}
+		ds = p.operand(n, d)
 		for _, op := range n.toInput {
-			op.run(dx, d, e)
+			op.run(dx, ds, e)
 		}
 		if pool, ok := n.operator.(*maxPool); ok {
-			pool.backward(dx, d, x, p.maps[i+1][first*n.out.size():], n.Pad > 0)
+			pool.backward(dx, d, x, n.part(n.out, p.maps[i+1], first), n.Pad > 0)
 		}
 	}
 }

@@ -27,7 +27,7 @@ func (n *Network) Compile() *Program {
 				filter[i] *= scale
 			}
 		}
-		op := s.forward(1)
+		op := s.forward(1, false)
 		op.load(filter)
 		p.operators, p.biases = append(p.operators, op), append(p.biases, bias)
 	}

@@ -49,7 +49,7 @@ type Trace struct {
 
 // Trace takes standardised images, [image][y][x][3], forward and backward as one group. It changes no weight.
 func (n *Network) Trace(images *tensor.Dense, classes []int) Trace {
-	p := newGraph(n, len(classes)).newPass()
+	p := newGraph(n, len(classes), false).newPass()
 	for i := range classes {
 		readTensor(p.input(i), n.stages[0].in, images, i)
 	}

@@ -96,7 +96,7 @@ type trainer struct {
 }
 
 func newTrainer(net *Network, r Recipe) *trainer {
-	t := &trainer{graph: newGraph(net, groupSize), velocity: make([]float32, len(net.values))}
+	t := &trainer{graph: newGraph(net, groupSize, simd.HasBF16()), velocity: make([]float32, len(net.values))}
 	if !r.Plain {
 		t.smoothing = labelSmoothing
 	}

@@ -2,8 +2,8 @@
 
 package simd
 
-func avx2() *kernels {
-	k := &kernels{name: "avx2"}
+func addAVX2(k *kernels) *kernels {
+	k.name = "avx2"
 	k.f32.dot = dotF32AVX2
 	k.f64.dot = dotF64AVX2
 	k.f32.axpy = axpyF32AVX2

@@ -2,8 +2,8 @@
 
 package simd
 
-func avx512() *kernels {
-	k := &kernels{name: "avx512"}
+func addAVX512(k *kernels) *kernels {
+	k.name = "avx512"
 	k.f32.dot = dotF32AVX512
 	k.f64.dot = dotF64AVX512
 	k.f32.axpy = axpyF32AVX512

@@ -24,6 +24,11 @@ type kernels struct {
 	affine  func(y, x, scale, shift, extra []float32, lo, hi float32)
 	gate    func(grad, sum, cross, y, z []float32, lo, hi float32)
 	blend   func(x, y, a, b, c []float32)
+
+	// Only where the processor has bfloat16.
+	bf16       typed[float32]
+	narrow     func(x, pairs []float32)
+	interleave func(pairs, x, y []float32)
 }
 
 // typed holds the kernels that are written for either element type.
@@ -45,7 +50,7 @@ func activeFor[T Float]() *typed[T] {
 	return (*typed[T])(unsafe.Pointer(&active.f64))
 }
 
-// Active names the instruction set in use: "avx512", "avx2", "neon" or "go".
+// Active names the instruction set in use: "avx512bf16", "avx512", "avx2", "neon" or "go".
 func Active() string { return active.name }
 
 // Available lists the instruction sets that this processor runs, fastest first.

@@ -3,11 +3,16 @@ package simd
 import "golang.org/x/sys/cpu"
 
 func native() (sets []*kernels) {
-	if !cpu.X86.HasAVX2 || !cpu.X86.HasFMA {
-		return nil
+	avx2 := cpu.X86.HasAVX2 && cpu.X86.HasFMA
+	avx512 := avx2 && cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ
+	if avx512 && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512BF16 {
+		sets = append(sets, addAVX512BF16(addAVX512(&kernels{})))
 	}
-	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ {
-		sets = append(sets, avx512())
+	if avx512 {
+		sets = append(sets, addAVX512(&kernels{}))
 	}
-	return append(sets, avx2())
+	if avx2 {
+		sets = append(sets, addAVX2(&kernels{}))
+	}
+	return sets
 }

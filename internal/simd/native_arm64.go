@@ -1,4 +1,4 @@
 package simd
 
 // Every arm64 processor has NEON.
-func native() []*kernels { return []*kernels{neon()} }
+func native() []*kernels { return []*kernels{addNEON(&kernels{})} }

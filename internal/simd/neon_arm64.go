@@ -2,8 +2,8 @@
 
 package simd
 
-func neon() *kernels {
-	k := &kernels{name: "neon"}
+func addNEON(k *kernels) *kernels {
+	k.name = "neon"
 	k.f32.dot = dotF32NEON
 	k.f64.dot = dotF64NEON
 	k.f32.axpy = axpyF32NEON

@@ -3,22 +3,32 @@ package simd
 // A Packed is a dense [Product] that holds its own copy of b, laid out in the order that the tiles read it.
 // It is the faster choice when b, such as a layer's weights, serves many runs.
 type Packed struct {
-	product Product[float32] // with one step for each run of Depth
-	steps   []Step           // as given
-	panels  []float32        // for each block of columns, [step][column]
+	product    Product[float32] // with one step for each run
+	steps      []Step           // as given
+	panels     []float32        // for each block of columns, [step][column]
+	scratch    []float32        // two rows of a panel
+	interleave func(pairs, x, y []float32)
 }
 
 // NewPacked is like [NewDense], but its steps come in runs of [Depth] that are neighbours in a.
 // b is zero until [Packed.Load].
 func NewPacked(rows []Row, steps []Step, cols int) *Packed {
-	runs := make([]Step, len(steps)/Depth)
+	return newPacked(rows, steps, cols, 1, active.f32.packed)
+}
+
+// newPacked takes the number of steps that share each 32-bit lane.
+func newPacked(rows []Row, steps []Step, cols, perLane int, families []family[float32]) *Packed {
+	run := Depth * perLane
+	runs := make([]Step, len(steps)/run)
 	for i, s := range steps {
-		if i >= len(runs)*Depth || s.A != steps[i-i%Depth].A+int32(i%Depth) {
-			panic("simd: a packed product's steps must come in runs of Depth")
+		first := steps[i-i%run].A
+		if i >= len(runs)*run || s.A != first+int32(i%run) {
+			panic("simd: a packed product's steps must come in runs of neighbours")
 		}
-		runs[i/Depth].A = steps[i-i%Depth].A
+		runs[i/run].A = first / int32(perLane)
 	}
-	p := &Packed{measure(rows, runs, cols, active.f32.packed), steps, Aligned[float32](len(steps) * cols)}
+	p := &Packed{product: measure(rows, runs, cols, families), steps: steps, panels: Aligned[float32](len(runs) * Depth * cols)}
+	p.scratch = make([]float32, 2*families[0].cols)
 	p.product.needA += Depth - 1
 	return p
 }
@@ -28,16 +38,24 @@ func (p *Packed) Load(b []float32, stride int) {
 	panels := p.panels
 	for j := 0; j < p.product.cols; {
 		width := widest(p.product.families, p.product.cols-j).cols
-		for _, s := range p.steps {
-			from := b[int(s.B)+j*stride:]
+		row := func(step int) []float32 {
+			from := b[int(p.steps[step].B)+j*stride:]
 			if stride == 1 {
-				copy(panels, from[:width])
-			} else {
-				for i := range panels[:width] {
-					panels[i] = from[i*stride]
-				}
+				return from[:width]
 			}
-			panels = panels[width:]
+			gathered := p.scratch[step%2*width:][:width]
+			for i := range gathered {
+				gathered[i] = from[i*stride]
+			}
+			return gathered
+		}
+		for step := 0; step < len(p.steps); step, panels = step+1, panels[width:] {
+			if p.interleave == nil {
+				copy(panels, row(step))
+			} else {
+				p.interleave(panels[:width], row(step), row(step+1))
+				step++
+			}
 		}
 		j += width
 	}
@@ -45,5 +63,5 @@ func (p *Packed) Load(b []float32, stride int) {
 
 // Run computes the product with the b last loaded.
 func (p *Packed) Run(c, a []float32, e Epilogue[float32]) {
-	p.product.run(c, a, p.panels, len(p.steps), e)
+	p.product.run(c, a, p.panels, len(p.product.steps)*Depth, e)
 }

@@ -2,6 +2,7 @@ package simd
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -16,12 +17,12 @@ func checkProduct[T Float](t *testing.T, rng *rand.Rand, lanewise int, run func(
 			a, b, c := random[T](rng, 300), random[T](rng, 300), random[T](rng, n*(cols+1)+1)
 			var rows []Row
 			for _, i := range rng.Perm(n) {
-				rows = append(rows, Row{20 + rng.Int32N(50), int32(1 + i*(cols+1))})
+				rows = append(rows, Row{20 + 2*rng.Int32N(25), int32(1 + i*(cols+1))})
 			}
 			var steps []Step
 			for range 1 + rng.IntN(3) {
-				first := rng.Int32N(60) - 20
-				for k := range int32(Depth) {
+				first := 2*rng.Int32N(30) - 20
+				for k := range int32(2 * Depth) {
 					steps = append(steps, Step{first + k, rng.Int32N(150)})
 				}
 			}
@@ -69,6 +70,55 @@ func TestProductsAtEveryTileEdge(t *testing.T) {
 			p.Run(c, a, e)
 		})
 	})
+}
+
+// The random values are exact in bfloat16.
+func TestBF16ProductsAtEveryTileEdge(t *testing.T) {
+	if !HasBF16() {
+		t.Skip("this processor has no bfloat16")
+	}
+	rng := rand.New(rand.NewPCG(1, 2))
+	checkProduct(t, rng, 0, func(rows []Row, steps []Step, cols int, c, a, b []float32, e Epilogue[float32]) {
+		p, pairs := NewPackedBF16(rows, steps, cols), make([]float32, len(a)/2)
+		Narrow(pairs, a)
+		p.Load(b, 1)
+		p.Run(c, pairs, e)
+	})
+	checkProduct(t, rng, 0, func(rows []Row, steps []Step, cols int, c, a, b []float32, e Epilogue[float32]) {
+		// a·b = (a − 1)·b + 1·b
+		ones, lessOne := slices.Repeat([]float32{1}, len(a)), slices.Clone(a)
+		Axpy(lessOne, -1, ones)
+		Interleave(a, lessOne, ones)
+		Interleave(b, b, b)
+		NewDenseBF16(rows, steps, cols).Run(c, a, b, e)
+	})
+}
+
+func TestBF16RoundsToNearestEven(t *testing.T) {
+	if !HasBF16() {
+		t.Skip("this processor has no bfloat16")
+	}
+	pair := func(x, y float32) uint32 {
+		round := func(f float32) uint32 { b := math.Float32bits(f); return (b + 0x7fff + b>>16&1) >> 16 }
+		return round(x) | round(y)<<16
+	}
+	rng := rand.New(rand.NewPCG(1, 2))
+	for n := range 100 {
+		x, narrowed, interleaved := make([]float32, 2*n), make([]float32, n+1), make([]float32, n+1)
+		for i := range x {
+			x[i] = float32(rng.NormFloat64())
+		}
+		Narrow(narrowed[:n], x)
+		Interleave(interleaved[:n], x[:n], x[n:])
+		for i := range n {
+			if math.Float32bits(narrowed[i]) != pair(x[2*i], x[2*i+1]) || math.Float32bits(interleaved[i]) != pair(x[i], x[n+i]) {
+				t.Fatalf("pair %d of %d is wrong", i, n)
+			}
+		}
+		if narrowed[n] != 0 || interleaved[n] != 0 {
+			t.Fatalf("%d pairs: wrote past the end", n)
+		}
+	}
 }
 
 // inset returns a random matrix within a wider one.

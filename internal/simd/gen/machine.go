@@ -23,15 +23,14 @@ type mem struct {
 type elem struct {
 	name string // as in Go
 	size int    // bytes
+	tag  string // within the names of kernels and tables
 }
 
 var (
-	f32 = elem{"float32", 4}
-	f64 = elem{"float64", 8}
+	f32   = elem{"float32", 4, "f32"}
+	f64   = elem{"float64", 8, "f64"}
+	pairs = elem{"float32", 4, "bf16"}
 )
-
-// tag is the element's name within the names of kernels: "f32" or "f64".
-func (e elem) tag() string { return fmt.Sprintf("f%d", 8*e.size) }
 
 // An op is an operation on two vectors, lane by lane.
 type op int
@@ -102,7 +101,7 @@ func (l *listing) emit(format string, args ...any) { fmt.Fprintf(l, "\t"+format+
 
 // pick returns the first value for float32 and the second for float64.
 func pick[T any](e elem, single, double T) T {
-	if e == f32 {
+	if e.size == 4 {
 		return single
 	}
 	return double

@@ -31,8 +31,8 @@ func generate() (map[string][]byte, error) {
 		out := output{set: set}
 		out.writeSweeps()
 		out.writeTiles()
-		source, err := format.Source(fmt.Appendf(nil, "%spackage simd\n\nfunc %s() *kernels {\nk := &kernels{name: %q}\n%sreturn k\n}\n\n%s",
-			header, set.name, set.name, &out.table, &out.stubs))
+		source, err := format.Source(fmt.Appendf(nil, "%spackage simd\n\nfunc add%s(k *kernels) *kernels {\nk.name = %q\n%sreturn k\n}\n\n%s",
+			header, strings.ToUpper(set.name), set.name, &out.table, &out.stubs))
 		if err != nil {
 			return nil, err
 		}
@@ -50,18 +50,18 @@ type output struct {
 
 // function records what m holds as a function, and returns its name.
 func (o *output) function(base, signature string, m machine, argBytes int) string {
-	name := base + strings.ToUpper(m.elem().tag()+o.set.name)
+	name := base + strings.ToUpper(m.elem().tag+o.set.name)
 	fmt.Fprintf(&o.asm, "\nTEXT ·%s(SB), NOSPLIT, $0-%d\n%s", name, argBytes, m)
 	fmt.Fprintf(&o.stubs, "func %s%s\n", name, signature)
 	return name
 }
 
 func (o *output) writeSweeps() {
-	for _, s := range sweeps {
+	for _, s := range o.set.sweeps {
 		for _, e := range s.elems {
 			m, field := o.set.machine(e, o.set.bytes), s.name
 			if len(s.elems) > 1 {
-				field = e.tag() + "." + field
+				field = e.tag + "." + field
 			}
 			fmt.Fprintf(&o.table, "k.%s = %s\n", field, o.function(s.name, s.signature(e), m, s.write(m)))
 		}
@@ -70,7 +70,7 @@ func (o *output) writeSweeps() {
 
 func (o *output) writeTiles() {
 	for _, f := range o.set.families {
-		field := fmt.Sprintf("k.%s.%s", f.elem.tag(), f.mode)
+		field := fmt.Sprintf("k.%s.%s", f.elem.tag, f.mode)
 		fmt.Fprintf(&o.table, "%[1]s = append(%[1]s, family[%s]{%d, []tile[%[2]s]{\n", field, f.elem.name, f.cols)
 		for _, rows := range f.heights {
 			m := o.set.machine(f.elem, min(o.set.bytes, f.cols*f.elem.size))

@@ -5,6 +5,7 @@ type instructionSet struct {
 	name, arch string
 	machine    func(e elem, bytes int) machine
 	bytes      int // in a vector
+	sweeps     []sweep
 	families   []family
 }
 
@@ -19,13 +20,13 @@ type family struct {
 
 // Nine rows suit channelwise tiles: a 3×3 filter's gradient is one tile.
 var instructionSets = []instructionSet{
-	{"avx2", "amd64", newX86, 32, []family{
+	{"avx2", "amd64", newX86, 32, sweeps, []family{
 		{dense, f32, 16, []int{6, 4, 1}}, {dense, f32, 8, []int{8, 4, 1}},
 		{dense, f64, 8, []int{6, 4, 1}},
 		{packed, f32, 16, []int{6, 4, 1}}, {packed, f32, 8, []int{8, 4, 1}},
 		{channelwise, f32, 8, []int{9, 4, 1}},
 	}},
-	{"avx512", "amd64", newX86, 64, []family{
+	{"avx512", "amd64", newX86, 64, sweeps, []family{
 		{dense, f32, 64, []int{6, 4, 1}}, {dense, f32, 32, []int{8, 4, 1}},
 		{dense, f32, 16, []int{9, 4, 1}}, {dense, f32, 8, []int{9, 4, 1}},
 		{dense, f64, 32, []int{6, 4, 1}}, {dense, f64, 16, []int{8, 4, 1}}, {dense, f64, 8, []int{9, 4, 1}},
@@ -34,7 +35,13 @@ var instructionSets = []instructionSet{
 		{channelwise, f32, 32, []int{9, 4, 1}}, {channelwise, f32, 16, []int{9, 4, 1}},
 		{channelwise, f32, 8, []int{9, 4, 1}},
 	}},
-	{"neon", "arm64", newNEON, 16, []family{
+	{"avx512bf16", "amd64", newBF16, 64, bf16Sweeps, []family{ // added to the set above
+		{dense, pairs, 64, []int{6, 4, 1}}, {dense, pairs, 32, []int{9, 4, 1}},
+		{dense, pairs, 16, []int{9, 4, 1}}, {dense, pairs, 8, []int{9, 1}},
+		{packed, pairs, 64, []int{6, 4, 1}}, {packed, pairs, 32, []int{8, 4, 1}},
+		{packed, pairs, 16, []int{9, 4, 1}}, {packed, pairs, 8, []int{9, 1}},
+	}},
+	{"neon", "arm64", newNEON, 16, sweeps, []family{
 		{dense, f32, 16, []int{5, 3, 1}}, {dense, f32, 8, []int{8, 4, 1}},
 		{dense, f64, 8, []int{5, 3, 1}},
 		{packed, f32, 8, []int{8, 4, 1}},

@@ -11,6 +11,7 @@ type sweep struct {
 	name            string
 	elems           []elem
 	slices, scalars string // the arguments' names, separated by ", "
+	half            string // a slice that takes half the bytes for each element, if any
 	sums            bool   // it returns the sum of what body adds to lane.sum
 	body            func(l *lane)
 }
@@ -19,6 +20,7 @@ type sweep struct {
 type lane struct {
 	machine
 	slices, scalars []string
+	half            string
 	disp            int
 	one             bool
 	sum, free       vec
@@ -33,7 +35,14 @@ func (l *lane) fresh() vec {
 }
 
 func (l *lane) at(slice string) mem {
-	return mem{base: reg(2 + slices.Index(l.slices, slice)), disp: l.disp}
+	return mem{base: reg(2 + slices.Index(l.slices, slice)), disp: l.scale(slice, l.disp)}
+}
+
+func (l *lane) scale(slice string, bytes int) int {
+	if slice == l.half {
+		return bytes / 2
+	}
+	return bytes
 }
 
 // get loads from a slice into a new register.
@@ -78,7 +87,7 @@ func (s sweep) signature(e elem) string {
 func (s sweep) write(m machine) int {
 	const left reg = 1
 	names := func(list string) []string { return strings.Fields(strings.ReplaceAll(list, ",", "")) }
-	l := lane{machine: m, slices: names(s.slices), scalars: names(s.scalars)}
+	l := lane{machine: m, slices: names(s.slices), scalars: names(s.scalars), half: s.half}
 	size, frame := m.elem().size, 0
 	m.getArg(left, l.slices[0]+"_len+8")
 	for _, name := range l.slices {
@@ -107,7 +116,7 @@ func (s sweep) write(m machine) int {
 			s.body(&l)
 		}
 		for _, name := range l.slices {
-			m.addConst(l.at(name).base, elems*size)
+			m.addConst(l.at(name).base, l.scale(name, elems*size))
 		}
 		m.addConst(left, -elems)
 		m.jump(labels[i])

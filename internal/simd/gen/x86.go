@@ -113,15 +113,25 @@ func (m *x86) returnSum(arg string, x, scratch vec) {
 // x86 broadcasts straight from memory, so there is nothing to load ahead.
 func (m *x86) prepare(at mem, _ int, _ vec) factor { return factor{at: at} }
 
-func (m *x86) fmaFactor(acc, b []vec, f factor, k int) {
+func (m *x86) element(f factor, k int) string {
 	f.at.disp += k * m.e.size
+	return m.at(f.at)
+}
+
+// broadcast spreads element k of f over the last register: there are 16 in AVX2 and 32 in AVX-512.
+func (m *x86) broadcast(f factor, k int) vec {
+	last := vec(m.bytes/2 - 1)
+	m.emit("VBROADCAST%s %s, %s", m.single(), m.element(f, k), m.v(last))
+	return last
+}
+
+func (m *x86) fmaFactor(acc, b []vec, f factor, k int) {
 	if m.bytes == 64 && len(b) == 1 {
-		m.emit("VFMADD231%s.BCST %s, %s, %s", m.packed(), m.at(f.at), m.v(b[0]), m.v(acc[0]))
+		m.emit("VFMADD231%s.BCST %s, %s, %s", m.packed(), m.element(f, k), m.v(b[0]), m.v(acc[0]))
 		return
 	}
-	last := vec(m.bytes/2 - 1) // 16 registers in AVX2, 32 in AVX-512
-	m.emit("VBROADCAST%s %s, %s", m.single(), m.at(f.at), m.v(last))
+	factor := m.broadcast(f, k)
 	for i := range b {
-		m.fma(acc[i], b[i], last)
+		m.fma(acc[i], b[i], factor)
 	}
 }

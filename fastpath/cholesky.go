@@ -76,9 +76,7 @@ func (c *cholesky) invert(ctx context.Context) (matrix, error) {
 			left := c.u.View(0, 0, n, i) // factor left zeros below the diagonal
 			c.divide(left, i, c.eliminate(left, i))
 		}
-		for r := range i {
-			clear(c.u.Row(r)[i : i+rows])
-		}
+		c.u.View(0, i, i, rows).Clear()
 		diagonal := c.u.View(i, i, rows, rows)
 		transpose(diagonal, c.inverses.View(i, 0, rows, rows))
 		for r := range rows {
@@ -93,24 +91,20 @@ func (c *cholesky) invert(ctx context.Context) (matrix, error) {
 func (c *cholesky) eliminate(x matrix, i int) matrix {
 	rows := min(panel, x.Rows-i)
 	if len(c.scratch) < rows*x.Cols {
-		c.scratch = make([]float64, rows*max(x.Cols, x.Rows))
+		c.scratch = simd.Aligned[float64](rows * max(x.Cols, x.Rows))
 	}
 	rest := zeroed(c.scratch, rows, x.Cols)
 	for r := range rows {
 		simd.Axpy(rest.Row(r), -1, x.Row(i+r))
 	}
-	if i > 0 {
-		simd.MulAddT(rest, c.u.View(0, i, i, rows), x.View(0, 0, i, x.Cols))
-	}
+	simd.MulAddT(rest, c.u.View(0, i, i, rows), x.View(0, 0, i, x.Cols))
 	return rest
 }
 
 // divide finishes what eliminate began, and stores the panel in x.
 func (c *cholesky) divide(x matrix, i int, rest matrix) {
 	dst := x.View(i, 0, rest.Rows, x.Cols)
-	for r := range dst.Rows {
-		clear(dst.Row(r))
-	}
+	dst.Clear()
 	simd.MulAddT(dst, c.inverses.View(i, 0, rest.Rows, rest.Rows), rest)
 }
 

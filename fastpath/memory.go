@@ -45,7 +45,7 @@ func newMemory(kernels Kernels, p symmetric, w [][]float64) *Memory {
 	n := wholeLines(len(kernels))
 	return &Memory{
 		kernels: slices.Clone(kernels), features: kernels.Features(), w: w, p: p,
-		u: make([]float64, n), phi: make([]float64, n), gain: make([]float64, n),
+		u: simd.Aligned[float64](n), phi: simd.Aligned[float64](n), gain: simd.Aligned[float64](n),
 	}
 }
 

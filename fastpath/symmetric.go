@@ -21,7 +21,7 @@ type symmetric struct {
 
 func newSymmetric(n int) symmetric {
 	lines := wholeLines(n) / line
-	return symmetric{n, make([]float64, line*line*lines*(lines+1)/2)}
+	return symmetric{n, simd.Aligned[float64](line * line * lines * (lines + 1) / 2)}
 }
 
 func (s symmetric) clone() symmetric { return symmetric{s.n, slices.Clone(s.data)} }
@@ -58,7 +58,7 @@ func (s symmetric) mirror() {
 
 // addGram adds c·aᵀa. If lower is set, a is square and zero above its diagonal, which saves a third of the work.
 func (s symmetric) addGram(ctx context.Context, c float64, a matrix, lower bool) error {
-	scratch := make([]float64, min(panel, s.n)*s.n)
+	scratch := simd.Aligned[float64](min(panel, s.n) * s.n)
 	for i := 0; i < s.n; i += panel {
 		if err := ctx.Err(); err != nil {
 			return err

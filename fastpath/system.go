@@ -60,9 +60,7 @@ func (s *system) setRidge(ctx context.Context, ridge float64) error {
 	if err := s.root.factor(ctx, s.gram, ridge); err != nil {
 		return err
 	}
-	for i := range s.rhs.Rows {
-		copy(s.solved.Row(i), s.rhs.Row(i))
-	}
+	s.solved.Copy(s.rhs)
 	return s.root.solve(ctx, s.solved)
 }
 

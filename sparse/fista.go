@@ -68,9 +68,7 @@ func (c *Coder) Errors(errors, codes, patches []float32) {
 // Residuals writes y − Bx of each patch y with its code x to residuals, which is as long as patches and apart from it.
 func (c *Coder) Residuals(residuals, codes, patches []float32) {
 	x, r := c.shape(codes, residuals[:len(patches)])
-	if r.Rows > 0 {
-		simd.Mul(r, x, c.d.atoms)
-	}
+	simd.Mul(r, x, c.d.atoms)
 	for i, y := range patches {
 		residuals[i] = y - residuals[i]
 	}
@@ -142,6 +140,6 @@ func (c *Coder) retire(codes matrix, i, last int) {
 	copy(c.pull.Row(i), c.pull.Row(last))
 }
 
-func top[T float32 | float64](m simd.Matrix[T], rows int) simd.Matrix[T] {
+func top(m matrix, rows int) matrix {
 	return m.View(0, 0, rows, m.Cols)
 }

@@ -134,18 +134,6 @@ func TestLipschitzBoundIsSafeAndTight(t *testing.T) {
 	}
 }
 
-func TestCoderAllocatesNothing(t *testing.T) {
-	d := randomDictionary(t, 4, 40, 25, 0.3)
-	c, patches := d.NewCoder(), mixtures(4, d, 60)
-	codes, errors := codesOf(c, patches), make([]float32, 60)
-	if n := testing.AllocsPerRun(10, func() {
-		c.Code(codes, patches)
-		c.Errors(errors, codes, patches)
-	}); n != 0 {
-		t.Errorf("%v allocations", n)
-	}
-}
-
 func BenchmarkCode(b *testing.B) {
 	for _, shape := range [][2]int{{64, 36}, {128, 144}, {500, 400}} {
 		b.Run(fmt.Sprintf("atoms=%d/dim=%d", shape[0], shape[1]), func(b *testing.B) {

@@ -80,9 +80,7 @@ func (l *Learner) dead(n int) []int {
 func (l *Learner) pad(atoms int) {
 	padded := func(m simd.Matrix[float64], cols int) simd.Matrix[float64] {
 		larger := simd.NewMatrix[float64](atoms, cols)
-		for j := range m.Rows {
-			copy(larger.Row(j), m.Row(j))
-		}
+		larger.View(0, 0, m.Rows, m.Cols).Copy(m)
 		return larger
 	}
 	l.b, l.a, l.c = padded(l.b, l.options.Dim), padded(l.a, atoms), padded(l.c, l.options.Dim)

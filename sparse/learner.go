@@ -194,7 +194,7 @@ func (l *Learner) MeanError() float64 {
 // resized returns a slice of length n, in s's memory if that is large enough.
 func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
-func convert[D, S float32 | float64](dst []D, src []S) []D {
+func convert[D, S simd.Float](dst []D, src []S) []D {
 	dst = resized(dst, len(src))
 	for i, v := range src {
 		dst[i] = D(v)

@@ -31,6 +31,7 @@ type commands struct {
 	Run      runCommand      `cmd:"" help:"Watch cameras, answer over MQTT and HTTP, and learn in the background."`
 	Teach    teachCommand    `cmd:"" help:"Teach a model from image files."`
 	Classify classifyCommand `cmd:"" help:"Print a model's answer for image files."`
+	Eval     evalCommand     `cmd:"" help:"Measure how well a strategy learns from a set of images."`
 	Bench    benchCommand    `cmd:"" help:"Measure how fast this machine infers and learns."`
 
 	Version kong.VersionFlag `help:"Print the version."`

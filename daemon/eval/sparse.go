@@ -23,16 +23,20 @@ type Setting struct {
 	atoms   int
 	actions []int
 	limit   float64
+	// fromResiduals makes new atoms as the daemon does: from what the last image's tiles failed to code.
+	fromResiduals bool
 }
 
-// Settings returns the paper's two fixed dictionaries, and then its three automata.
+// Settings returns the paper's two fixed dictionaries and its three automata, and last the third of those with the
+// daemon's kind of new atom.
 func Settings() []Setting {
 	return []Setting{
-		{"fixed-50", 50, nil, 0},
-		{"fixed-500", 500, nil, 0},
-		{"automaton-1", 50, []int{5, 15, 20, 30, 35}, 0.5},
-		{"automaton-2", 50, []int{5, 15, 25, 30, 35}, 0.5},
-		{"automaton-3", 50, []int{5, 15, 25, 30, 35}, 0.3},
+		{"fixed-50", 50, nil, 0, false},
+		{"fixed-500", 500, nil, 0, false},
+		{"automaton-1", 50, []int{5, 15, 20, 30, 35}, 0.5, false},
+		{"automaton-2", 50, []int{5, 15, 25, 30, 35}, 0.5, false},
+		{"automaton-3", 50, []int{5, 15, 25, 30, 35}, 0.3, false},
+		{"residuals", 50, []int{5, 15, 25, 30, 35}, 0.3, true},
 	}
 }
 
@@ -75,6 +79,9 @@ func Sparse(ctx context.Context, set *corpus.Set, settings []Setting, o Options)
 func (s Setting) learn(ctx context.Context, images [][]float32, o Options) (Coding, error) {
 	options := sparse.Paper()
 	options.Atoms, options.Actions, options.Limit, options.Seed = s.atoms, s.actions, s.limit, o.Seed
+	if s.fromResiduals {
+		options.FromResiduals, options.Batch = true, options.Period
+	}
 	learner, err := sparse.NewLearner(options)
 	if err != nil {
 		return Coding{}, err

@@ -9,7 +9,7 @@ import (
 )
 
 type benchCommand struct {
-	Net     string `placeholder:"NAME" help:"Measure this network alone."`
+	Net     string `placeholder:"NAME" help:"Measure this network alone, and not least squares."`
 	Threads int    `placeholder:"N" default:"1" help:"Threads for training (default: 1)."`
 	JSON    bool   `help:"Print a line of JSON for each figure."`
 }

@@ -15,8 +15,8 @@ func TestShortDemo(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// On a busy machine a state can be a moment late, which the tour marks as wrong.
-	if got.asked < 5 || got.right < got.asked-1 || !got.unfamiliar || !got.learntAtOnce || !got.trained || got.framesTraining == 0 {
+	// On a busy machine a frame of the last scene can come late, and the tour marks its answer as wrong.
+	if got.asked < 5 || got.right < got.asked*9/10 || !got.unfamiliar || !got.learntAtOnce || !got.trained || got.framesTraining == 0 {
 		t.Errorf("score = %+v", got)
 	}
 	if left, _ := os.ReadDir(temp); len(left) != 0 {

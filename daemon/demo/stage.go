@@ -140,12 +140,12 @@ func (s *stage) startNode(ctx context.Context, config settings.Settings, log *sl
 // frames returns how many the node has answered.
 func (s *stage) frames() uint64 { return s.node.Telemetry().Counts.Frames }
 
-// show changes the scene, and returns once the frames that were on their way have passed and the debouncing with them.
+// show changes the scene, and returns once the frames that were on their way have passed.
 func (s *stage) show(ctx context.Context, what scene.Scene) error {
 	s.camera.Show(what)
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, errors.New("the node gets no frames"))
 	defer cancel()
-	for settled := s.frames() + 6; s.frames() < settled; {
+	for settled := s.frames() + 5; s.frames() < settled; {
 		if err := sleep(ctx, time.Second/fps/4); err != nil {
 			return err
 		}

@@ -101,14 +101,19 @@ func (t *tour) ask(ctx context.Context, what scene.Scene) error {
 	return sleep(ctx, t.pace.pause)
 }
 
-// look shows a scene, and prints the state that the broker then holds.
+// look shows a scene, and prints the state that comes from the broker.
 func (t *tour) look(ctx context.Context, what scene.Scene) (transport.State, error) {
 	if err := t.show(ctx, what); err != nil {
 		return transport.State{}, err
 	}
-	_, state := t.remote.latest()
-	t.print(what, state)
-	return state, nil
+	state, err := t.remote.await(ctx, func(heard transport.State) bool { // until the broker has caught up with the node
+		own := t.node.Regions()[0].State
+		return own != nil && own.Label == heard.Label && own.Unfamiliar == heard.Unfamiliar
+	})
+	if err == nil {
+		t.print(what, state)
+	}
+	return state, err
 }
 
 func (t *tour) print(truth scene.Scene, s transport.State) {

@@ -116,13 +116,16 @@ func TestTermStopsCleanlyMidConsolidation(t *testing.T) {
 	stream.Start()
 	d := launch(t, state, slowTraining, brokerAt(m.URL), cameraAt(stream.URL)).ready()
 	teacher := start(t, "teach", "--state", state, "--consolidate", folder)
-	d.serves("/metrics", "engram_consolidating 1")
+	d.serves("/metrics", training)
 
 	camera.Show(scene.Open)
 	sub.Await(stateTopic, label(scene.Open))
 	camera.Show(scene.Closed)
 	sub.Await(stateTopic, label(scene.Closed))
 	teacher.logs("training: ") // its progress comes through the socket
+
+	engram(t, 0, "teach", "--state", state, drawFolder(t, 1, scene.Van)) // it does not wait for the training
+	contains(t, d.get("/metrics"), training)
 
 	d.signal(syscall.SIGTERM, 0)
 	sub.Await(statusTopic, "offline")

@@ -38,7 +38,7 @@ func frameToAnswer(b *testing.B, consolidating bool) {
 	d := launch(b, state, learning, brokerAt(m.URL), "debounce = 0", cameraAt(camera.URL)).ready()
 	if consolidating {
 		start(b, append(teach, "--consolidate")...)
-		d.serves("/metrics", "engram_consolidating 1")
+		d.serves("/metrics", training)
 	} else {
 		engram(b, 0, teach...)
 	}
@@ -48,19 +48,24 @@ func frameToAnswer(b *testing.B, consolidating bool) {
 		painter.Show(scenes[i%2])
 		frames[i] = painter.JPEG()
 	}
-	var latencies []time.Duration
-	for i := 0; b.Loop(); i++ {
-		time.Sleep(20 * time.Millisecond)
+	timeFrame := func(i int) time.Duration {
 		sent := time.Now()
 		camera.frames <- frames[i%len(frames)]
 		select {
 		case arrived := <-states:
-			latencies = append(latencies, arrived.Sub(sent))
+			return arrived.Sub(sent)
 		case <-time.After(10 * time.Second):
 			b.Fatalf("frame %d got no state", i)
+			return 0
 		}
 	}
-	if consolidating && !strings.Contains(d.get("/metrics"), "engram_consolidating 1") {
+	timeFrame(0) // the daemon may have given the silent camera up, and have to connect again
+	var latencies []time.Duration
+	for i := 1; b.Loop(); i++ {
+		time.Sleep(20 * time.Millisecond)
+		latencies = append(latencies, timeFrame(i))
+	}
+	if consolidating && !strings.Contains(d.get("/metrics"), training) {
 		b.Fatal("the training ended first: ask for fewer frames")
 	}
 	latency := node.Percentiles(latencies)

@@ -148,6 +148,9 @@ const (
 	teachTopic     = "engram/n/gate/teach"
 	telemetryTopic = "engram/n/telemetry"
 
+	// training is a line of /metrics.
+	training = "\nengram_consolidating 1\n"
+
 	noTraining = "[learning]\nlearners = 0"
 	// slowTraining outlasts any test that interrupts it.
 	slowTraining = "[learning]\nnet = 'mobilenet025'\nthreads = 1"

@@ -1,13 +1,16 @@
 package features
 
-import "engram/sparse"
+import (
+	"engram/internal/simd"
+	"engram/sparse"
+)
 
 // The thumbnail is coded as overlapping grey tiles.
 const (
 	tileSide   = 6
 	tileStride = 2
 	tilesAside = (Side-tileSide)/tileStride + 1
-	faintTile  = 0.03 // the energy below which a tile is noise, and is not amplified
+	faintTile  = 0.003 // the energy below which a tile is noise, and is not amplified
 	codeCells  = 3
 	codeSteps  = 12 // of FISTA; pooling gains nothing from a more exact code
 
@@ -28,20 +31,21 @@ func DictionaryOptions(seed uint64) sparse.Options {
 // Tiles writes the tiles of the last patch extracted to dst[:Tiles*TileWidth], each with a mean of zero and a length
 // under 1.
 func (e *Extractor) Tiles(dst []float32) {
+	var energies [Tiles]float32
 	for t := range Tiles {
 		tile, corner := dst[t*TileWidth:][:TileWidth], (t/tilesAside*Side+t%tilesAside)*tileStride
 		for y := range tileSide {
 			copy(tile[y*tileSide:][:tileSide], e.grey[corner+y*Side:])
 		}
-		var sum, squares float32
-		for _, v := range tile {
-			sum, squares = sum+v, squares+v*v
+		level := mean(tile)
+		for i := range tile {
+			tile[i] -= level
 		}
-		mean := sum / TileWidth
-		gain := 1 / sqrt(squares-sum*mean+faintTile)
-		for i, v := range tile {
-			tile[i] = (v - mean) * gain
-		}
+		energies[t] = simd.Dot(tile, tile)
+	}
+	faint := faintTile + faintShare*mean(energies[:])
+	for t, energy := range &energies {
+		scale(dst[t*TileWidth:][:TileWidth], 1/sqrt(energy+faint))
 	}
 }
 
@@ -72,14 +76,11 @@ func (c *Coder) Code(dst []float32, e *Extractor) (residual float32) {
 	e.Tiles(c.tiles)
 	c.coder.Code(c.codes, c.tiles)
 	c.coder.Errors(c.errors, c.codes, c.tiles)
-	for _, v := range c.errors {
-		residual += v / Tiles
-	}
 	for i, v := range c.codes {
 		c.codes[i] = abs(v)
 	}
 	c.pooler.pool(c.cells, c.codes)
 	root(c.cells, 0.8/codeCells)
 	clear(dst[copy(dst, c.cells):CodeWidth])
-	return residual
+	return mean(c.errors)
 }

@@ -70,6 +70,14 @@ func scale(values []float32, gain float32) {
 	}
 }
 
+func mean(values []float32) float32 {
+	var total float32
+	for _, v := range values {
+		total += v
+	}
+	return total / float32(len(values))
+}
+
 func sqrt(v float32) float32 { return float32(math.Sqrt(float64(v))) }
 
 func abs(v float32) float32 { return math.Float32frombits(math.Float32bits(v) &^ (1 << 31)) }

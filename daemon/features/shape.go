@@ -7,9 +7,10 @@ const (
 	shapeCells    = 6
 	edgeBins      = 8
 	strokeBins    = 4
-	surroundReach = 3.5  // cells: how far away contrast dims a cell
-	faintEdge     = 0.02 // mean steps in grey, from 0 to 1, below which a surround is noise and is not amplified
-	faintStroke   = 0.01
+	surroundReach = 3.5   // cells: how far away contrast dims a cell
+	faintEdge     = 0.005 // mean steps in grey, from 0 to 1, that are noise in any picture and are not amplified
+	faintStroke   = 0.003
+	faintShare    = 0.12 // and of the picture's own mean: what is noise beside a bold shape is all there is in a dim one
 	strokeGain    = 1.4
 
 	contrastBins  = 8
@@ -69,6 +70,7 @@ func (e *Extractor) poolShape(dst []float32, bins int, faint, gain float32) {
 	surround := e.smooth[0][:shapeCells*shapeCells]
 	e.shape.pool(dst, e.grid[:pixels*bins])
 	e.surround.pool(surround, e.energy[:])
+	faint += faintShare * mean(surround)
 	for cell, energy := range surround {
 		scale(dst[cell*bins:][:bins], 1/(energy+faint))
 	}

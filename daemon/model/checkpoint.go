@@ -25,6 +25,7 @@ type checkpoint struct {
 	Dictionary  []byte
 	Learners    []savedLearner
 	Scaling     scaling
+	Components  components
 	Whitening   *whitening
 	Gauge       gauge
 	Temperature fastpath.Temperature
@@ -46,7 +47,7 @@ func (m *Model) saveIfBehind() error {
 	m.mu.Lock()
 	now, saved, fitted := m.mind.mark(), m.saved, m.mind.fitted
 	m.mu.Unlock()
-	if now.Edits == saved.Edits && now.LastID-saved.LastID <= replayLimit && fitted.LastID <= saved.LastID {
+	if now.Edits == saved.Edits && now.LastID-saved.LastID <= replayLimit && (fitted == mark{} || saved != mark{}) {
 		return nil
 	}
 	return m.saveCheckpoint()
@@ -76,7 +77,8 @@ func (s *snapshot) write(w io.Writer, memory []byte) error {
 		return err
 	}
 	head := checkpoint{
-		Dictionary: dictionary, Scaling: s.scaling, Whitening: s.whitening, Gauge: s.gauge, Temperature: s.temperature,
+		Dictionary: dictionary, Scaling: s.scaling, Components: s.components,
+		Whitening: s.whitening, Gauge: s.gauge, Temperature: s.temperature,
 		Classes: s.classes, Ledger: s.ledger, Fitted: s.fitted, Tried: s.tried,
 		Entries: len(s.entries), MemoryBytes: len(memory),
 	}
@@ -118,8 +120,9 @@ func (m *mind) read(r *bufio.Reader) error {
 		learners = append(learners, newLearner(l.Network, l.Classes))
 	}
 	m.snapshot = snapshot{
-		encoder: newEncoder(dictionary, learners), scaling: head.Scaling, whitening: head.Whitening, gauge: head.Gauge,
-		temperature: head.Temperature, classes: head.Classes, ledger: head.Ledger, fitted: head.Fitted, tried: head.Tried,
+		encoder: newEncoder(dictionary, learners), scaling: head.Scaling, components: head.Components,
+		whitening: head.Whitening, gauge: head.Gauge, temperature: head.Temperature,
+		classes: head.Classes, ledger: head.Ledger, fitted: head.Fitted, tried: head.Tried,
 	}
 	for range head.Entries {
 		e := &entry{}

@@ -17,12 +17,6 @@ type Answer struct {
 	Unfamiliar bool    `json:"unfamiliar"` // novelty is over 1
 }
 
-const (
-	recallRadius     = 0.25 // a little over groupRadius: the next frame of the same scene
-	safeMargin       = 0.5  // fast memory that was this sure of an example untaught is sure of its neighbours too
-	recallConfidence = 0.95 // a person has just said so
-)
-
 // Classify answers for a patch. It never waits for teaching, training or the disk, and allocates nothing once warm.
 func (m *Model) Classify(patch *image.RGBA) (Answer, error) {
 	if err := checkPatch(patch); err != nil {
@@ -46,44 +40,16 @@ func (s *snapshot) answer(ses *session, patch *image.RGBA) Answer {
 	s.temperature.Probabilities(p, p)
 	a := Answer{Label: s.classes[best], Confidence: p[best]}
 
-	closest, distance := nearest(s.entries, &ses.look, anyEntry)
-	if e := recall(s.entries[closest:], &ses.look, distance); e != nil {
+	i, _ := nearest(s.entries, &ses.look, anyEntry)
+	if e := recall(s.entries, &ses.look, s.entries[i]); e != nil {
 		if e.Class != a.Label {
 			a.Label, a.Confidence = e.Class, 0
 		}
 		a.Confidence = max(a.Confidence, recallConfidence)
 	}
-	a.Novelty = s.gauge.novelty(s.entries, &ses.look, s.entries[closest], top)
+	a.Novelty = s.gauge.novelty(s.entries, &ses.look, s.entries[i], top)
 	a.Unfamiliar = a.Novelty > 1
 	return a
-}
-
-// recall returns the example whose label overrules fast memory for a look, or nil. entries holds the nearest example,
-// at the given distance, and then all that are newer.
-//
-// Regression takes a vote, so one correction loses to the fifty frames that it corrects. Here the newest wins, unless
-// the look lies clearly at the nearest example's end of the line between the two: then they differ in something real,
-// however small, and each keeps its own label.
-func recall(entries []*entry, l *look, distance float32) *entry {
-	if distance > recallRadius {
-		return nil
-	}
-	const rounding = 1e-5
-	closest := entries[0]
-	for _, e := range slices.Backward(entries) {
-		d := l.distance(&e.Look)
-		if d > recallRadius {
-			continue
-		}
-		if span := closest.Look.distance(&e.Look); d*d-distance*distance > 0.75*span*span+rounding {
-			continue
-		}
-		if e.Trial.Margin >= safeMargin {
-			return nil
-		}
-		return e
-	}
-	return nil
 }
 
 func argmax(values []float64) int { return slices.Index(values, slices.Max(values)) }

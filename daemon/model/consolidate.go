@@ -80,7 +80,9 @@ func (m *Model) planWith(s *snapshot, recruit *learner) plan {
 	if retired > 0 {
 		gone.End = s.encoder.spans[retired-1].End
 	}
-	products := slices.DeleteFunc(s.weights.Kernels().Without(gone), func(k fastpath.Kernel) bool { return k.B == fastpath.One })
+	products := slices.DeleteFunc(s.weights.Kernels().Without(gone), func(k fastpath.Kernel) bool {
+		return k.B < baseWidth // all but the products of learners' features
+	})
 	return plan{
 		learners: append(slices.Clone(s.encoder.learners[retired:]), recruit),
 		kernels:  append(plainKernels(s.encoder.width-(gone.End-gone.Start)), products...),

@@ -15,6 +15,14 @@ type row struct {
 	views [][]float32
 }
 
+func eachView(rows []row, do func(features []float32)) {
+	for _, r := range rows {
+		for _, features := range r.views {
+			do(features)
+		}
+	}
+}
+
 // describe encodes every example that can be read, unscaled.
 func (m *Model) describe(ctx context.Context, encoder *encoder, entries []*entry, progress Progress) ([]row, error) {
 	rows, views := make([]row, len(entries)), viewsFor(len(entries))

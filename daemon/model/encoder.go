@@ -12,10 +12,14 @@ import (
 	"engram/sparse"
 )
 
-// A feature vector holds the fixed features, the pooled codes, then each weak learner's, oldest first.
-const baseWidth = features.Width + features.CodeWidth
+// A feature vector holds the fixed features, the pooled codes, the principal components of those two, and then each
+// weak learner's features, oldest first.
+const (
+	plainWidth = features.Width + features.CodeWidth
+	baseWidth  = plainWidth + maxComponents
+)
 
-var codeBlock = features.Block{Start: features.Width, End: baseWidth}
+var codeBlock = features.Block{Start: features.Width, End: plainWidth}
 
 // A learner is a trained network. It is never modified.
 type learner struct {
@@ -86,6 +90,7 @@ func (s *session) encode(patch *image.RGBA) {
 	s.look.Sketch.Set(s.features)
 	s.look.SketchNorm = simd.Dot(s.look.Sketch[:], s.look.Sketch[:])
 	s.look.Residual = s.coder.Code(codeBlock.Of(s.features), s.extractor)
+	clear(s.features[plainWidth:baseWidth])
 	for i, network := range s.networks {
 		input := s.extractor.Thumbnail()
 		if s.inputs[i].Rect != input.Rect {

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"engram/fastpath"
-	"engram/internal/simd"
 )
 
 // A plan says which features and kernels a fit is to use.
@@ -61,11 +60,15 @@ func (m *mind) solve(ctx context.Context, rows []row, p plan, options Options) (
 	m.scaling = newScaling(problem.Examples, len(m.classes), m.encoder.spans)
 	for _, r := range rows {
 		m.whitening.apply(&r.Look)
-		for _, features := range r.views {
-			m.scaling.apply(features)
-		}
 	}
+	eachView(rows, m.scaling.apply)
 	problem.Ridges = ridges(problem.Examples)
+	if len(p.learners) == 0 {
+		plain := plainKernels(baseWidth)
+		m.components = newComponents(problem.Examples, options.Kernels-len(plain))
+		problem.Kernels = append(plain, m.components.products()...)
+		eachView(rows, m.components.apply)
+	}
 	if p.evolve {
 		if problem.Kernels, err = m.evolve(ctx, problem, options); err != nil {
 			return err
@@ -89,14 +92,10 @@ func (m *mind) solve(ctx context.Context, rows []row, p plan, options Options) (
 // scenes over and over, so with hundreds of examples it rewards learning them by heart. On parking spaces never seen,
 // that costs five points.
 func ridges(examples []fastpath.Example) []float64 {
-	n, variance := float64(len(examples)), 0.0
-	for _, e := range examples {
-		variance += e.Weight * float64(simd.Dot(e.Features, e.Features)) / n
-	}
-	variance = max(variance, 0.01) // one still scene has none, and the next class must still be learnable
+	n, unit := float64(len(examples)), variance(examples)
 	var grid []float64
 	for relative := min(max(n/1000, 0.02), 0.7); relative < 10; relative *= 3 {
-		grid = append(grid, relative*variance)
+		grid = append(grid, relative*unit)
 	}
 	return grid
 }

@@ -17,6 +17,7 @@ const firstRidge = 1
 type snapshot struct {
 	encoder     *encoder
 	scaling     scaling
+	components  components
 	whitening   *whitening
 	gauge       gauge
 	weights     *fastpath.Weights
@@ -46,6 +47,7 @@ func (s *snapshot) mark() mark {
 func (s *snapshot) perceive(ses *session, patch *image.RGBA) {
 	ses.encode(patch)
 	s.scaling.apply(ses.features)
+	s.components.apply(ses.features)
 	s.whitening.apply(&ses.look)
 }
 
@@ -79,9 +81,13 @@ func blankMind(dictionary *sparse.Dictionary) (*mind, error) {
 	return &mind{s, memory}, nil
 }
 
-// plainKernels are the constant and each feature on its own.
+// plainKernels are the constant and each feature on its own, but for the components, which only repeat the others.
 func plainKernels(width int) fastpath.Kernels {
-	return append(fastpath.Kernels{fastpath.Constant}, fastpath.Singles(fastpath.Range{End: width})...)
+	return slices.Concat(
+		fastpath.Kernels{fastpath.Constant},
+		fastpath.Singles(fastpath.Range{End: plainWidth}),
+		fastpath.Singles(fastpath.Range{Start: baseWidth, End: width}),
+	)
 }
 
 // learn adds an example to fast memory, and fills in the rest of its entry.

@@ -21,7 +21,7 @@ type Model struct {
 	mu    sync.Mutex // held for every change; guards mind, gaps and saved
 	mind  *mind
 	gaps  gaps
-	saved mark // what the checkpoint in the store has seen
+	saved mark // what the store's checkpoint of this mind has seen; zero if there is none
 
 	busy chan struct{} // holds a token while a refit or a consolidation runs
 

@@ -8,13 +8,15 @@ import (
 // Chosen on the training parts of parking and meter digits, with whole spaces and meters held out, against each other
 // and Caltech-101.
 const (
-	gaugeProbes   = 512  // examples on which the limits are measured
-	gaugeQuantile = 0.97 // of the probes' own measures
-	sameScene     = 0.35 // the sketch distance that a fifth less light, or heavy noise, makes
-	doubtWeight   = 0.3
-	wideMargin    = 1.5 // for the two measures that only back strangeness up
+	gaugeProbes    = 512  // examples on which the limits are measured
+	gaugeQuantile  = 0.97 // of the probes' own measures
+	sameScene      = 0.35 // the sketch distance that a fifth less light, or heavy noise, makes
+	otherScene     = 0.45 // and that past which two examples are as good as strangers
+	doubtWeight    = 0.3
+	strangerMargin = 1.23 // true strangers lay 1.15 to 1.24 times as far out, with 20 to 3,000 examples
+	wideMargin     = 1.5  // for the two measures that only back strangeness up
 
-	leastStrangeness, leastDistance, leastSurplus = 1.4, 0.5, 0.05 // the limits when the examples hardly vary
+	leastStrangeness, leastDistance, leastSurplus = 1.8, 0.5, 0.05 // the limits when the examples hardly vary
 )
 
 // A gauge holds the limits of the familiar in three measures of a patch against the stored examples. It changes only
@@ -44,37 +46,36 @@ func (g gauge) novelty(entries []*entry, l *look, closest *entry, top float32) f
 	return float64(max(kind, sketch/g.Distance, (l.Residual-closest.Look.Residual)/g.Surplus))
 }
 
-// newGauge treats stored examples as strangers: each is measured against the other scenes of its class. Real strangers
-// lie further out than that, by more when the examples are few.
+// newGauge treats stored examples as strangers: each is measured against the examples of other scenes.
 func newGauge(entries []*entry) gauge {
-	var kinds, sketches, surpluses []float32
+	var kinds, distances, surpluses []float32
 	for _, e := range spread(entries, gaugeProbes) {
-		var closest *entry
-		sketch, texture, top := far, far, float32(1)
+		var classmate *entry
+		sketch, texture, toClassmate, top := far, far, far, float32(1)
 		for _, other := range entries {
-			if other.Class != e.Class || other.Group == e.Group {
+			d := e.Look.distance(&other.Look)
+			if d < otherScene {
 				continue
 			}
-			if d := e.Look.distance(&other.Look); d >= sameScene {
-				texture = min(texture, e.Look.textureDistance(&other.Look))
-				if d < sketch {
-					closest, sketch = other, d
-				}
+			sketch, texture = min(sketch, d), min(texture, e.Look.textureDistance(&other.Look))
+			if d < toClassmate && other.Class == e.Class {
+				classmate, toClassmate = other, d
 			}
-		}
-		if closest == nil {
-			continue
 		}
 		if e.Trial.Made {
 			top = e.Trial.Top
 		}
-		kinds, sketches = append(kinds, strangeness(sketch, texture, top)), append(sketches, sketch)
-		surpluses = append(surpluses, e.Look.Residual-closest.Look.Residual)
+		if sketch < far {
+			kinds = append(kinds, strangeness(sketch, texture, top))
+		}
+		// The step from a shut gate to an open one is no measure of how much either varies.
+		if classmate != nil {
+			distances, surpluses = append(distances, toClassmate), append(surpluses, e.Look.Residual-classmate.Look.Residual)
+		}
 	}
-	margin := float32(1 + 5/math.Sqrt(float64(100+countGroups(entries))))
 	return gauge{
-		Strangeness: margin * max(quantile(kinds, gaugeQuantile), leastStrangeness),
-		Distance:    max(wideMargin*quantile(sketches, gaugeQuantile), leastDistance),
+		Strangeness: max(strangerMargin*quantile(kinds, gaugeQuantile), leastStrangeness),
+		Distance:    max(wideMargin*quantile(distances, gaugeQuantile), leastDistance),
 		Surplus:     max(wideMargin*quantile(surpluses, gaugeQuantile), leastSurplus),
 	}
 }

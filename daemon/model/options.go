@@ -33,7 +33,7 @@ func Defaults() Options {
 
 // Check refuses options that no model can run with.
 func (o Options) Check() error {
-	const leastKernels = 1 + baseWidth // the constant, the fixed features and the codes
+	const leastKernels = 1 + plainWidth // the constant, the fixed features and the codes
 	for _, budget := range []struct {
 		name               string
 		value, least, most int

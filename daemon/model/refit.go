@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
 )
@@ -51,7 +52,7 @@ func (m *Model) replace(ctx context.Context, build func(*snapshot) (*mind, error
 			if err != nil {
 				return err
 			}
-			return errors.Join(m.saveCheckpoint(), m.dictionary.save())
+			return cmp.Or(m.saveCheckpoint(), m.dictionary.save())
 		}
 	}
 	return ctx.Err()
@@ -77,7 +78,7 @@ func (m *Model) swap(next *mind) error {
 	if err := follow(&m.mind.snapshot); err != nil {
 		return err
 	}
-	m.mind = next
+	m.mind, m.saved = next, mark{}
 	m.publish()
 	return nil
 }

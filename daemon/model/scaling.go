@@ -12,8 +12,8 @@ import (
 // parts of meter digits and parking spaces.
 const (
 	fixedGain       = 3
-	leastGain       = 0.2 // a block that has told nothing yet may be all that tells the next class apart
-	learnerVariance = 10  // summed over a learner's features; the fixed blocks come to about 4
+	leastGain       = 0.15 // a block that has told nothing yet may be all that tells the next class apart
+	learnerVariance = 10   // summed over a learner's features; the fixed blocks come to about 4
 )
 
 // A scaling centres features and weighs their blocks.

@@ -2,7 +2,6 @@ package model
 
 import (
 	"cmp"
-	"maps"
 	"math/rand/v2"
 	"slices"
 )
@@ -50,12 +49,13 @@ func (c census) weight(class string) float64 {
 
 // largest breaks ties in favour of the given class, and then by name.
 func (c census) largest(class string) string {
-	for _, name := range slices.Sorted(maps.Keys(c)) {
-		if c[name] > c[class] {
-			class = name
+	best := class
+	for name, n := range c {
+		if n > c[best] || n == c[best] && best != class && name < best {
+			best = name
 		}
 	}
-	return class
+	return best
 }
 
 // groupFor returns the group of e's nearest classmate if that is close, and otherwise starts one. It also holds e

@@ -1,0 +1,147 @@
+package features
+
+import (
+	"image"
+	"image/color"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"engram/sparse"
+)
+
+func picture(width, height int, grey func(x, y int) uint8) *image.RGBA {
+	patch := image.NewRGBA(image.Rect(0, 0, width, height))
+	for y := range height {
+		for x := range width {
+			patch.Set(x, y, color.Gray{grey(x, y)})
+		}
+	}
+	return patch
+}
+
+func ring(x, y int) uint8 {
+	return uint8(128 + 80*math.Cos(math.Hypot(float64(x-12), float64(y-18))/2))
+}
+
+func newCoder(tb testing.TB) *Coder {
+	learner, err := sparse.NewLearner(DictionaryOptions(1))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return NewCoder(learner.Snapshot())
+}
+
+// describe returns the fixed features, the codes, the texture and the residual, end to end.
+func describe(e *Extractor, c *Coder, patch *image.RGBA) []float32 {
+	all := make([]float32, Width+CodeWidth)
+	var texture Texture
+	e.Extract(all, patch)
+	e.Texture(&texture)
+	residual := c.Code(all[Width:], e)
+	return append(append(all, texture[:]...), residual)
+}
+
+func distance(a, b []float32) (d float64) {
+	for i := range a {
+		d = math.Hypot(d, float64(a[i]-b[i]))
+	}
+	return d
+}
+
+func TestAnyPatchGivesFiniteFeaturesOfItsOwn(t *testing.T) {
+	rng, e, c := rand.New(rand.NewPCG(1, 1)), NewExtractor(), newCoder(t)
+	for _, size := range [][2]int{{1, 1}, {1, 224}, {32, 32}, {37, 5}, {224, 224}} {
+		for _, grey := range []func(x, y int) uint8{
+			func(int, int) uint8 { return 0 },
+			func(int, int) uint8 { return 255 },
+			func(x, y int) uint8 { return uint8((x + y) % 2 * 255) },
+			func(int, int) uint8 { return uint8(rng.Uint32()) },
+		} {
+			patch := Jitter(picture(size[0], size[1], grey), rng)
+			got := describe(e, c, patch)
+			if !patch.Opaque() || slices.ContainsFunc(got, func(v float32) bool { return !(abs(v) < 10) }) {
+				t.Fatalf("%v: the patch is not opaque, or a value is out of range: %v", size, got)
+			}
+			if distance(got, describe(NewExtractor(), newCoder(t), patch)) != 0 {
+				t.Fatalf("%v: the patch before left a trace", size)
+			}
+		}
+	}
+}
+
+func TestShapeIgnoresPolarity(t *testing.T) {
+	e, c := NewExtractor(), newCoder(t)
+	a := describe(e, c, picture(Side, Side, ring))
+	b := describe(e, c, picture(Side, Side, func(x, y int) uint8 { return 255 - ring(x, y) }))
+	for _, block := range []Block{Edges, Strokes, {Width, Width + CodeWidth}} {
+		if d := distance(block.Of(a), block.Of(b)); d > 0.01 {
+			t.Errorf("block %v moves by %g", block, d)
+		}
+	}
+}
+
+func TestEdgesFindTheirDirection(t *testing.T) {
+	for bin, slope := range map[int][2]int{0: {4, 0}, 2: {3, 3}, 4: {0, 4}, 6: {-3, 3}} {
+		fixed := make([]float32, Width)
+		NewExtractor().Extract(fixed, picture(Side, Side, func(x, y int) uint8 { return uint8(128 + slope[0]*(x-16) + slope[1]*(y-16)) }))
+		cell := Edges.Of(fixed)[(2*shapeCells+2)*edgeBins:][:edgeBins]
+		if slices.Index(cell, slices.Max(cell)) != bin {
+			t.Errorf("slope %v: got %v, want the most in bin %d", slope, cell, bin)
+		}
+	}
+}
+
+func TestSketchesKeepDistances(t *testing.T) {
+	rng, e, patch := rand.New(rand.NewPCG(1, 1)), NewExtractor(), picture(Side, Side, ring)
+	a, b := make([]float32, Width), make([]float32, Width)
+	var x, y Sketch
+	e.Extract(a, patch)
+	x.Set(a)
+	for range 20 {
+		e.Extract(b, Jitter(patch, rng))
+		y.Set(b)
+		if ratio := distance(x[:], y[:]) / distance(a, b); !(ratio > 0.7 && ratio < 1.3) {
+			t.Errorf("the sketches lie %.2f times as far apart as the features", ratio)
+		}
+	}
+}
+
+func TestTheResidualTellsUnlearnedDetail(t *testing.T) {
+	e, all, tiles := NewExtractor(), make([]float32, Width), make([]float32, Tiles*TileWidth)
+	learner, err := sparse.NewLearner(DictionaryOptions(1))
+	if err != nil {
+		t.Fatal(err)
+	}
+	e.Extract(all, picture(Side, Side, ring))
+	e.Tiles(tiles)
+	for range 10 {
+		if err := learner.Learn(tiles); err != nil {
+			t.Fatal(err)
+		}
+	}
+	c := NewCoder(learner.Snapshot())
+	known := c.Code(all, e)
+	e.Extract(all, picture(Side, Side, func(x, y int) uint8 { return uint8((x + y) % 2 * 255) }))
+	if unknown := c.Code(all, e); unknown < 3*known {
+		t.Errorf("the residual is %g on what was learned, and %g on what was not", known, unknown)
+	}
+}
+
+func BenchmarkExtract(b *testing.B) {
+	e, patch, dst := NewExtractor(), picture(Side, Side, ring), make([]float32, Width)
+	b.ReportAllocs()
+	for b.Loop() {
+		e.Extract(dst, patch)
+	}
+}
+
+func BenchmarkCode(b *testing.B) {
+	e, c, dst := NewExtractor(), newCoder(b), make([]float32, Width)
+	e.Extract(dst, picture(Side, Side, ring))
+	b.ReportAllocs()
+	for b.Loop() {
+		c.Code(dst, e)
+	}
+}

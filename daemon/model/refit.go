@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"runtime/debug"
 )
 
 // Progress hears how long work is going, on one goroutine at a time. It may be nil.
@@ -43,6 +44,7 @@ func (m *Model) exclusively(ctx context.Context, work func() error) error {
 // replace builds a mind from the current snapshot, swaps it in and saves it. An edit made meanwhile is in effect
 // already and cannot be replayed, so the build starts again.
 func (m *Model) replace(ctx context.Context, build func(*snapshot) (*mind, error)) error {
+	defer debug.FreeOSMemory() // an idle daemon would otherwise sit on a fit's garbage for minutes
 	for ctx.Err() == nil {
 		next, err := build(m.current.Load())
 		if err != nil {

@@ -49,7 +49,7 @@ func (a Arch) Features() int {
 // Archs returns the built-in networks.
 func Archs() []Arch {
 	return []Arch{
-		resnet("resnet8", 16), resnet("resnet8x2", 32), mobilenet025(),
+		stout("stout32", 32), stout("stout48", 48), resnet8(), mobilenet025(),
 		// MatConvNet's demos, which the dual memory paper uses.
 		{"paper-mnist", 28, []Layer{
 			{Op: Conv, Size: 5, Stride: 1, Channels: 20}, {Op: MaxPool, Size: 2, Stride: 2},
@@ -84,8 +84,23 @@ func unit(op Op, size, stride, channels int) Layer {
 	return Layer{Op: op, Size: size, Stride: stride, Pad: size / 2, Channels: channels, Norm: true, ReLU: true}
 }
 
-// resnet has three residual blocks. At width 16 it is MLPerf Tiny's image classifier.
-func resnet(name string, width int) Arch {
+// stout is engram's own network. It halves the image at once and spends its arithmetic on wide layers over small maps,
+// which gives more accuracy for each second of training than resnet8's narrow layers at full size.
+func stout(name string, width int) Arch {
+	layers := []Layer{{Op: Conv, Size: 4, Stride: 2, Pad: 1, Channels: width, Norm: true, ReLU: true}}
+	for _, channels := range []int{width, 2 * width, 4 * width} {
+		if channels > width {
+			layers = append(layers, unit(Conv, 3, 2, channels))
+		}
+		layers = append(layers, unit(Conv, 3, 1, channels))
+		layers[len(layers)-1].Add = 1
+	}
+	return Arch{name, 32, append(layers, globalPool)}
+}
+
+// resnet8 is MLPerf Tiny's image classifier.
+func resnet8() Arch {
+	const width = 16
 	layers := []Layer{unit(Conv, 3, 1, width), unit(Conv, 3, 1, width), unit(Conv, 3, 1, width)}
 	layers[2].Add = 2
 	for _, channels := range []int{2 * width, 4 * width} {
@@ -93,7 +108,7 @@ func resnet(name string, width int) Arch {
 		shortcut.ReLU, first.Skip, second.Add = false, 1, 2
 		layers = append(layers, shortcut, first, second)
 	}
-	return Arch{name, 32, append(layers, globalPool)}
+	return Arch{"resnet8", 32, append(layers, globalPool)}
 }
 
 // mobilenet025 is MLPerf Tiny's visual-wake-words network: MobileNet at a quarter of its width.

@@ -37,8 +37,8 @@ func newGraph(net *Network, images int, bf16 bool) *graph {
 	for i := range net.stages {
 		s := &net.stages[i]
 		g.nodes = append(g.nodes, newNode(s, images, bf16 && s.Op == Conv && s.input > 0 && s.fanIn() >= narrowFanIn))
+		g.nodes[i].load(net.values)
 	}
-	g.load()
 	return g
 }
 
@@ -75,13 +75,10 @@ func (n *node) part(g grid, maps []float32, first int) []float32 {
 	return maps[first*g.size():][:n.chunk*g.size()]
 }
 
-// load takes up the network's current weights.
-func (g *graph) load() {
-	for _, n := range g.nodes {
-		filter := n.filter.of(g.net.values)
-		n.operator.load(filter)
-		for _, op := range n.toInput {
-			op.load(filter)
-		}
+// load takes up the stage's current weights.
+func (n *node) load(values []float32) {
+	n.operator.load(n.filter.of(values))
+	for _, op := range n.toInput {
+		op.load(n.filter.of(values))
 	}
 }

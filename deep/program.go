@@ -2,7 +2,6 @@ package deep
 
 import (
 	"image"
-	"math"
 	"slices"
 
 	"engram/internal/simd"
@@ -21,7 +20,7 @@ func (n *Network) Compile() *Program {
 	for _, s := range n.stages {
 		filter, bias := slices.Clone(s.filter.of(n.values)), slices.Clone(s.bias.of(n.values))
 		for c, gain := range s.gain.of(n.values) {
-			scale := gain / float32(math.Sqrt(float64(s.variance.of(n.values)[c])+epsilon))
+			scale := gain / sqrt(s.variance.of(n.values)[c]+epsilon)
 			bias[c] -= scale * s.mean.of(n.values)[c]
 			for i := c; i < len(filter); i += s.out.channels {
 				filter[i] *= scale

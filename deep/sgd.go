@@ -9,23 +9,40 @@ const (
 	statisticsRate = 0.05
 )
 
-// descend makes one step of SGD with Nesterov momentum. grad is spent.
-func (n *Network) descend(grad, velocity []float32, rate float32) {
-	for _, s := range n.stages {
-		simd.Axpy(s.filter.of(grad), weightDecay, s.filter.of(n.values))
-		for _, weights := range []slot{s.filter, s.gain, s.bias} {
-			g, v, w := weights.of(grad), weights.of(velocity), weights.of(n.values)
-			simd.Axpy(v, momentum-1, v)
-			simd.Axpy(v, 1, g)
-			simd.Axpy(g, momentum, v)
-			simd.Axpy(w, -rate, g)
+// descend makes one step of SGD with Nesterov momentum on a stage, from the mean of the groups' gradients.
+func (t *trainer) descend(s *stage, scratch muon, rate float32) {
+	mean := func(part slot) []float32 {
+		g := part.of(t.grads[0])
+		for _, other := range t.grads[1:] {
+			simd.Axpy(g, 1, part.of(other))
 		}
-		for _, statistic := range []slot{s.mean, s.variance} {
-			running := statistic.of(n.values)
-			simd.Axpy(running, -statisticsRate, running)
-			simd.Axpy(running, statisticsRate, statistic.of(grad))
+		simd.Scale(g, 1.0/groups)
+		return g
+	}
+	for _, part := range []slot{s.filter, s.gain, s.bias} {
+		step, velocity, weights := mean(part), part.of(t.velocity), part.of(t.net.values)
+		orthogonal := part == s.filter && s.usesMuon() && !t.plain
+		if part == s.filter && !orthogonal {
+			simd.Axpy(step, weightDecay, weights)
+		}
+		simd.Scale(velocity, momentum)
+		simd.Axpy(velocity, 1, step)
+		simd.Axpy(step, momentum, velocity)
+		if orthogonal {
+			scratch.descend(s, weights, step, rate)
+		} else {
+			simd.Axpy(weights, -rate, step)
 		}
 	}
+	for _, statistic := range []slot{s.mean, s.variance} {
+		approach(statistic.of(t.net.values), mean(statistic), statisticsRate)
+	}
+}
+
+// approach moves x a share of the way to goal.
+func approach(x, goal []float32, share float32) {
+	simd.Scale(x, 1-share)
+	simd.Axpy(x, share, goal)
 }
 
 // OneCycle is the schedule that rises over the first sixth of training, then falls to nothing.

@@ -6,10 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"sync"
-	"sync/atomic"
-
-	"engram/internal/simd"
 )
 
 const (
@@ -78,62 +74,4 @@ func Train(ctx context.Context, net *Network, examples []Example, r Recipe) erro
 		}
 	}
 	return nil
-}
-
-// A draw is one image of a batch.
-type draw struct {
-	Example
-	variation
-}
-
-type trainer struct {
-	*graph
-	batch     [Batch]draw
-	passes    []*pass           // one for each thread
-	grads     [groups][]float32 // summed in order, so that the threads' timing changes nothing
-	velocity  []float32
-	smoothing float32
-}
-
-func newTrainer(net *Network, r Recipe) *trainer {
-	t := &trainer{graph: newGraph(net, groupSize, simd.HasBF16()), velocity: make([]float32, len(net.values))}
-	if !r.Plain {
-		t.smoothing = labelSmoothing
-	}
-	for range min(max(r.Threads, 1), groups) {
-		t.passes = append(t.passes, t.newPass())
-	}
-	for i := range t.grads {
-		t.grads[i] = simd.Aligned[float32](len(net.values))
-	}
-	return t
-}
-
-// step learns from the batch.
-func (t *trainer) step(rate float32) {
-	var taken atomic.Int32
-	work := func(p *pass) {
-		for group := taken.Add(1) - 1; group < groups; group = taken.Add(1) - 1 {
-			var classes [groupSize]int
-			for i, d := range t.batch[group*groupSize:][:groupSize] {
-				d.render(p.input(i), p.nodes[0].in, d.Image)
-				classes[i] = d.Class
-			}
-			p.gradient(t.grads[group], classes[:], t.smoothing)
-		}
-	}
-	var others sync.WaitGroup
-	for _, p := range t.passes[1:] {
-		others.Go(func() { work(p) })
-	}
-	work(t.passes[0])
-	others.Wait()
-
-	mean := t.grads[0]
-	simd.Axpy(mean, 1.0/groups-1, mean)
-	for _, grad := range t.grads[1:] {
-		simd.Axpy(mean, 1.0/groups, grad)
-	}
-	t.net.descend(mean, t.velocity, rate)
-	t.load()
 }

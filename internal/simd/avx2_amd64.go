@@ -10,6 +10,7 @@ func addAVX2(k *kernels) *kernels {
 	k.f64.axpy = axpyF64AVX2
 	k.symRow = symRowF64AVX2
 	k.shrink = shrinkF32AVX2
+	k.scale = scaleF32AVX2
 	k.clamp = clampF32AVX2
 	k.maximum = maximumF32AVX2
 	k.mulAcc = mulAccF32AVX2
@@ -56,6 +57,7 @@ func axpyF32AVX2(y, x []float32, a float32)
 func axpyF64AVX2(y, x []float64, a float64)
 func symRowF64AVX2(p, out, u, x []float64, c, xi float64) float64
 func shrinkF32AVX2(x, z, grad []float32, rate, lo, hi, momentum float32)
+func scaleF32AVX2(x []float32, a float32)
 func clampF32AVX2(x []float32, lo, hi float32)
 func maximumF32AVX2(y, x []float32)
 func mulAccF32AVX2(acc, x, y []float32)

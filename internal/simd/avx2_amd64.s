@@ -458,6 +458,54 @@ done:
 	VZEROUPPER
 	RET
 
+TEXT ·scaleF32AVX2(SB), NOSPLIT, $0-28
+	MOVQ x_len+8(FP), AX
+	MOVQ x_base+0(FP), BX
+	VBROADCASTSS a+24(FP), Y0
+
+wide:
+	CMPQ AX, $32
+	JCS vector
+	VMOVUPS 0(BX), Y1
+	VMULPS Y0, Y1, Y2
+	VMOVUPS Y2, 0(BX)
+	VMOVUPS 32(BX), Y1
+	VMULPS Y0, Y1, Y2
+	VMOVUPS Y2, 32(BX)
+	VMOVUPS 64(BX), Y1
+	VMULPS Y0, Y1, Y2
+	VMOVUPS Y2, 64(BX)
+	VMOVUPS 96(BX), Y1
+	VMULPS Y0, Y1, Y2
+	VMOVUPS Y2, 96(BX)
+	ADDQ $128, BX
+	ADDQ $-32, AX
+	JMP wide
+
+vector:
+	CMPQ AX, $8
+	JCS single
+	VMOVUPS 0(BX), Y1
+	VMULPS Y0, Y1, Y2
+	VMOVUPS Y2, 0(BX)
+	ADDQ $32, BX
+	ADDQ $-8, AX
+	JMP vector
+
+single:
+	CMPQ AX, $1
+	JCS done
+	VMOVSS 0(BX), X1
+	VMULPS Y0, Y1, Y2
+	VMOVSS X2, 0(BX)
+	ADDQ $4, BX
+	ADDQ $-1, AX
+	JMP single
+
+done:
+	VZEROUPPER
+	RET
+
 TEXT ·clampF32AVX2(SB), NOSPLIT, $0-32
 	MOVQ x_len+8(FP), AX
 	MOVQ x_base+0(FP), BX

@@ -10,6 +10,7 @@ func addNEON(k *kernels) *kernels {
 	k.f64.axpy = axpyF64NEON
 	k.symRow = symRowF64NEON
 	k.shrink = shrinkF32NEON
+	k.scale = scaleF32NEON
 	k.clamp = clampF32NEON
 	k.maximum = maximumF32NEON
 	k.mulAcc = mulAccF32NEON
@@ -51,6 +52,7 @@ func axpyF32NEON(y, x []float32, a float32)
 func axpyF64NEON(y, x []float64, a float64)
 func symRowF64NEON(p, out, u, x []float64, c, xi float64) float64
 func shrinkF32NEON(x, z, grad []float32, rate, lo, hi, momentum float32)
+func scaleF32NEON(x []float32, a float32)
 func clampF32NEON(x []float32, lo, hi float32)
 func maximumF32NEON(y, x []float32)
 func mulAccF32NEON(acc, x, y []float32)

@@ -454,6 +454,54 @@ single:
 done:
 	RET
 
+TEXT ·scaleF32NEON(SB), NOSPLIT, $0-28
+	MOVD x_len+8(FP), R1
+	MOVD x_base+0(FP), R2
+	FMOVS a+24(FP), F0
+	VDUP V0.S[0], V0.S4
+
+wide:
+	CMP $16, R1
+	BLO vector
+	WORD $0x3dc00041 // ldr q1, [x2, #0]
+	WORD $0x6e20dc22 // fmul v2.4s, v1.4s, v0.4s
+	WORD $0x3d800042 // str q2, [x2, #0]
+	WORD $0x3dc00441 // ldr q1, [x2, #16]
+	WORD $0x6e20dc22 // fmul v2.4s, v1.4s, v0.4s
+	WORD $0x3d800442 // str q2, [x2, #16]
+	WORD $0x3dc00841 // ldr q1, [x2, #32]
+	WORD $0x6e20dc22 // fmul v2.4s, v1.4s, v0.4s
+	WORD $0x3d800842 // str q2, [x2, #32]
+	WORD $0x3dc00c41 // ldr q1, [x2, #48]
+	WORD $0x6e20dc22 // fmul v2.4s, v1.4s, v0.4s
+	WORD $0x3d800c42 // str q2, [x2, #48]
+	ADD $64, R2
+	ADD $-16, R1
+	JMP wide
+
+vector:
+	CMP $4, R1
+	BLO single
+	WORD $0x3dc00041 // ldr q1, [x2, #0]
+	WORD $0x6e20dc22 // fmul v2.4s, v1.4s, v0.4s
+	WORD $0x3d800042 // str q2, [x2, #0]
+	ADD $16, R2
+	ADD $-4, R1
+	JMP vector
+
+single:
+	CMP $1, R1
+	BLO done
+	WORD $0xbd400041 // ldr s1, [x2, #0]
+	WORD $0x6e20dc22 // fmul v2.4s, v1.4s, v0.4s
+	WORD $0xbd000042 // str s2, [x2, #0]
+	ADD $4, R2
+	ADD $-1, R1
+	JMP single
+
+done:
+	RET
+
 TEXT ·clampF32NEON(SB), NOSPLIT, $0-32
 	MOVD x_len+8(FP), R1
 	MOVD x_base+0(FP), R2

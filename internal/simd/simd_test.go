@@ -50,6 +50,7 @@ func TestSweepsEqualTheirTwins(t *testing.T) {
 		for name, call := range map[string]func(k *kernels, s [][]float32){
 			"axpy":    func(k *kernels, s [][]float32) { k.f32.axpy(s[0], s[1], 3) },
 			"shrink":  func(k *kernels, s [][]float32) { k.shrink(s[0], s[1], s[2], -0.5, -2, 2, 0.25) },
+			"scale":   func(k *kernels, s [][]float32) { k.scale(s[0], -3) },
 			"clamp":   func(k *kernels, s [][]float32) { k.clamp(s[0], -1, 4) },
 			"maximum": func(k *kernels, s [][]float32) { k.maximum(s[0], s[1]) },
 			"mulAcc":  func(k *kernels, s [][]float32) { k.mulAcc(s[0], s[1], s[2]) },

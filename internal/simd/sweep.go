@@ -36,6 +36,9 @@ func Shrink(x, z, grad []float32, step, threshold, momentum float32) {
 	active.shrink(x, z, grad, -step, -threshold, threshold, momentum)
 }
 
+// Scale multiplies x by a.
+func Scale(x []float32, a float32) { active.scale(x, a) }
+
 // Clamp limits x to [lo, hi].
 func Clamp(x []float32, lo, hi float32) { active.clamp(x, lo, hi) }
 

@@ -4,7 +4,7 @@ package simd
 func twins() *kernels {
 	return &kernels{
 		name: "go", f32: typedTwins[float32](), f64: typedTwins[float64](),
-		symRow: symRow, shrink: shrink, clamp: clamp, maximum: maximum, mulAcc: mulAcc,
+		symRow: symRow, shrink: shrink, scale: scale, clamp: clamp, maximum: maximum, mulAcc: mulAcc,
 		moments: moments, affine: affine, gate: gate, blend: blend,
 	}
 }
@@ -52,6 +52,12 @@ func shrink(x, z, grad []float32, rate, lo, hi, momentum float32) {
 		u := z[i] + rate*grad[i]
 		next := u - limit(u, lo, hi)
 		x[i], z[i] = next, next+momentum*(next-x[i])
+	}
+}
+
+func scale(x []float32, a float32) {
+	for i := range x {
+		x[i] *= a
 	}
 }
 

@@ -28,6 +28,9 @@ var sweeps = []sweep{
 		l.set("x", next)
 		l.set("z", l.plus(next, l.scalar("momentum"), change))
 	}},
+	{name: "scale", elems: singles, slices: "x", scalars: "a", body: func(l *lane) {
+		l.set("x", l.do(mul, l.get("x"), l.scalar("a")))
+	}},
 	{name: "clamp", elems: singles, slices: "x", scalars: "lo, hi", body: func(l *lane) {
 		l.set("x", l.clamp(l.get("x"), l.scalar("lo"), l.scalar("hi")))
 	}},

@@ -130,6 +130,11 @@ func (m *Memory) Relevance() []float64 {
 	return relevance
 }
 
+// Score is [Weights.Score] on the weights as they are now, with no copy made.
+func (m *Memory) Score(scores, phi []float64, features []float32) {
+	(&Weights{m.kernels, m.w}).Score(scores, phi, features)
+}
+
 // Snapshot returns the weights as they are now. It copies W, if that has changed since the last call, and never P.
 func (m *Memory) Snapshot() *Weights {
 	if m.snapshot == nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"engram/edge"
 	"engram/internal/simd"
 )
 
@@ -48,6 +49,25 @@ type Map struct {
 func (m Map) Peak() (col, row int) {
 	i := slices.Index(m.Scores, slices.Max(m.Scores))
 	return i % m.Cols, i / m.Cols
+}
+
+// Over returns the smallest rectangle of cells that holds all those with a score over level.
+func (m Map) Over(level float32) (cells image.Rectangle) {
+	for i, score := range m.Scores {
+		if x, y := i%m.Cols, i/m.Cols; score > level {
+			cells = cells.Union(image.Rect(x, y, x+1, y+1))
+		}
+	}
+	return cells
+}
+
+// Box returns a rectangle of cells as fractions of the patch.
+func (m Map) Box(cells image.Rectangle) edge.Box {
+	cols, rows := float64(m.Cols), float64(m.Rows)
+	return edge.Box{
+		Left: float64(cells.Min.X) / cols, Top: float64(cells.Min.Y) / rows,
+		Right: float64(cells.Max.X) / cols, Bottom: float64(cells.Max.Y) / rows,
+	}
 }
 
 // Score returns how strange a patch of any size is, from 0 up: see Threshold. If where is not nil it receives the

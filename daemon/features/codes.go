@@ -20,10 +20,10 @@ const (
 	CodeWidth = MaxAtoms * codeCells * codeCells // pooled codes; those of atoms yet to come are zero
 )
 
-// DictionaryOptions returns the settings of a sparse learner for tiles.
-func DictionaryOptions(seed uint64) sparse.Options {
+// DictionaryOptions returns the settings of a sparse learner for tiles, with a budget of 1 to MaxAtoms atoms.
+func DictionaryOptions(atoms int, seed uint64) sparse.Options {
 	o := sparse.Defaults(TileWidth)
-	o.Seed, o.Atoms, o.MaxAtoms = seed, MaxAtoms/2, MaxAtoms
+	o.Seed, o.Atoms, o.MaxAtoms = seed, (atoms+1)/2, atoms
 	o.Lambda, o.Limit, o.Actions = 0.1, 0.03, []int{1, 2, 4}
 	return o
 }

@@ -26,7 +26,7 @@ func ring(x, y int) uint8 {
 }
 
 func newCoder(tb testing.TB) *Coder {
-	learner, err := sparse.NewLearner(DictionaryOptions(1))
+	learner, err := sparse.NewLearner(DictionaryOptions(MaxAtoms, 1))
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -110,7 +110,7 @@ func TestSketchesKeepDistances(t *testing.T) {
 
 func TestTheResidualTellsUnlearnedDetail(t *testing.T) {
 	e, all, tiles := NewExtractor(), make([]float32, Width), make([]float32, Tiles*TileWidth)
-	learner, err := sparse.NewLearner(DictionaryOptions(1))
+	learner, err := sparse.NewLearner(DictionaryOptions(MaxAtoms, 1))
 	if err != nil {
 		t.Fatal(err)
 	}

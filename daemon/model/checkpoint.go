@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"engram/daemon/anomaly"
 	"engram/deep"
 	"engram/fastpath"
 	"engram/sparse"
@@ -28,6 +29,7 @@ type checkpoint struct {
 	Components  components
 	Whitening   *whitening
 	Gauge       gauge
+	Detector    []byte // empty for none
 	Temperature fastpath.Temperature
 	Classes     []string
 	Ledger      Ledger
@@ -82,6 +84,11 @@ func (s *snapshot) write(w io.Writer, memory []byte) error {
 		Classes: s.classes, Ledger: s.ledger, Fitted: s.fitted, Tried: s.tried,
 		Entries: len(s.entries), MemoryBytes: len(memory),
 	}
+	if s.detector != nil {
+		if head.Detector, err = s.detector.MarshalBinary(); err != nil {
+			return err
+		}
+	}
 	for _, l := range s.encoder.learners {
 		head.Learners = append(head.Learners, savedLearner{l.classes, l.network})
 	}
@@ -123,6 +130,11 @@ func (m *mind) read(r *bufio.Reader) error {
 		encoder: newEncoder(dictionary, learners), scaling: head.Scaling, components: head.Components,
 		whitening: head.Whitening, gauge: head.Gauge, temperature: head.Temperature,
 		classes: head.Classes, ledger: head.Ledger, fitted: head.Fitted, tried: head.Tried,
+	}
+	if len(head.Detector) > 0 {
+		if m.detector, err = anomaly.Unmarshal(head.Detector); err != nil {
+			return err
+		}
 	}
 	for range head.Entries {
 		e := &entry{}

@@ -13,11 +13,16 @@ var ErrUntaught = errors.New("the model has no examples yet: teach it one")
 type Answer struct {
 	Label      string  `json:"label"`      // the best class, however strange the patch
 	Confidence float64 `json:"confidence"` // the chance that the label is right, if the patch is of a known class
-	Novelty    float64 `json:"novelty"`    // 0 for a taught patch, 1 at the edge of the familiar, with no upper bound
+	Novelty    float64 `json:"novelty"`    // from 0, through 1 at the edge of the familiar, with no upper bound
 	Unfamiliar bool    `json:"unfamiliar"` // novelty is over 1
+
+	// Where is the strange part of the patch, in fractions of it: left, top, right and bottom, as a region's box is
+	// written. Only a model of one class gives it, and only when Unfamiliar.
+	Where *[4]float64 `json:"where,omitempty"`
 }
 
-// Classify answers for a patch. It never waits for teaching, training or the disk, and allocates nothing once warm.
+// Classify answers for a patch. It never waits for teaching, training or the disk. Once warm, it allocates
+// nothing but a Where.
 func (m *Model) Classify(patch *image.RGBA) (Answer, error) {
 	if err := checkPatch(patch); err != nil {
 		return Answer{}, err
@@ -48,6 +53,9 @@ func (s *snapshot) answer(ses *session, patch *image.RGBA) Answer {
 		a.Confidence = max(a.Confidence, recallConfidence)
 	}
 	a.Novelty = s.gauge.novelty(s.entries, &ses.look, s.entries[i], top)
+	if len(s.classes) == 1 {
+		a.Novelty, a.Where = s.locate(ses, a.Novelty)
+	}
 	a.Unfamiliar = a.Novelty > 1
 	return a
 }

@@ -1,9 +1,11 @@
 package model
 
 import (
+	"bytes"
 	"context"
 	"image"
 	"io"
+	"slices"
 	"sync"
 
 	"engram/daemon/features"
@@ -17,7 +19,8 @@ const (
 
 // A dictionary is the sparse learner, which never stops learning. Fast memory reads only frozen copies of it.
 type dictionary struct {
-	store Store
+	store  Store
+	budget []byte // the most atoms, as the one byte that starts the saved learner
 
 	mu        sync.Mutex
 	learner   *sparse.Learner
@@ -26,10 +29,12 @@ type dictionary struct {
 	saved     int64 // the learner's count of tiles when it was last saved
 }
 
-// openDictionary starts afresh where the saved learner is missing or damaged. The next refit trains it again.
-func openDictionary(store Store, seed uint64) (*dictionary, error) {
+// openDictionary starts afresh where the saved learner is missing, damaged or of another budget. The next refit trains
+// it again.
+func openDictionary(store Store, options Options) (*dictionary, error) {
 	d := &dictionary{
 		store:     store,
+		budget:    []byte{byte(options.Atoms)},
 		learner:   &sparse.Learner{},
 		extractor: features.NewExtractor(),
 		tiles:     make([]float32, features.Tiles*features.TileWidth),
@@ -39,10 +44,14 @@ func openDictionary(store Store, seed uint64) (*dictionary, error) {
 		if err != nil {
 			return err
 		}
+		data, same := bytes.CutPrefix(data, d.budget)
+		if !same {
+			return ErrNotFound
+		}
 		return d.learner.UnmarshalBinary(data)
 	})
 	if err != nil {
-		if d.learner, err = sparse.NewLearner(features.DictionaryOptions(seed)); err != nil {
+		if d.learner, err = sparse.NewLearner(features.DictionaryOptions(options.Atoms, options.Seed)); err != nil {
 			return nil, err
 		}
 	}
@@ -93,7 +102,7 @@ func (d *dictionary) save() error {
 		return err
 	}
 	err = d.store.Save(dictionaryPart, func(w io.Writer) error {
-		_, err := w.Write(data)
+		_, err := w.Write(slices.Concat(d.budget, data))
 		return err
 	})
 	if err == nil {

@@ -4,6 +4,7 @@ import (
 	"image"
 	"sync"
 
+	"engram/daemon/anomaly"
 	"engram/daemon/features"
 	"engram/deep"
 	"engram/edge"
@@ -62,6 +63,8 @@ type session struct {
 	features    []float32
 	look        look
 	phi, scores []float64
+	strange     anomaly.Map
+	unexcused   []float32 // scratch as large as strange
 }
 
 func (e *encoder) newSession() *session {
@@ -90,6 +93,7 @@ func (s *session) encode(patch *image.RGBA) {
 	s.look.Sketch.Set(s.features)
 	s.look.SketchNorm = simd.Dot(s.look.Sketch[:], s.look.Sketch[:])
 	s.look.Residual = s.coder.Code(codeBlock.Of(s.features), s.extractor)
+	s.look.Blemish = blemish{}
 	clear(s.features[plainWidth:baseWidth])
 	for i, network := range s.networks {
 		input := s.extractor.Thumbnail()

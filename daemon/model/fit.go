@@ -39,6 +39,9 @@ func (m *Model) fit(ctx context.Context, s *snapshot, p plan, progress Progress)
 		err = next.solve(ctx, rows, p, m.options)
 		progress.report("fitting", 1, 1)
 	}
+	if err == nil && len(next.classes) == 1 {
+		err = m.fitDetector(ctx, next, progress)
+	}
 	if err != nil {
 		return nil, err
 	}

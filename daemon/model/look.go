@@ -12,6 +12,7 @@ type look struct {
 	Sketch   features.Sketch
 	Texture  features.Texture // whitened
 	Residual float32          // what the dictionary failed to explain
+	Blemish  blemish
 
 	SketchNorm, TextureNorm float32 // squared lengths
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"engram/daemon/anomaly"
 	"engram/fastpath"
 	"engram/sparse"
 )
@@ -20,6 +21,7 @@ type snapshot struct {
 	components  components
 	whitening   *whitening
 	gauge       gauge
+	detector    *anomaly.Detector // nil unless the last refit saw one class, and none has come since
 	weights     *fastpath.Weights
 	temperature fastpath.Temperature
 	classes     []string // fast memory's, by number
@@ -49,10 +51,20 @@ func (s *snapshot) perceive(ses *session, patch *image.RGBA) {
 	s.scaling.apply(ses.features)
 	s.components.apply(ses.features)
 	s.whitening.apply(&ses.look)
+	if s.detector != nil {
+		ses.scan(s.detector, patch)
+	}
+}
+
+// A scorer is fast memory, or a copy of its weights.
+type scorer interface {
+	Kernels() fastpath.Kernels
+	Classes() int
+	Score(scores, phi []float64, features []float32)
 }
 
 // score returns each class's score, in ses's scratch.
-func (ses *session) score(weights *fastpath.Weights, features []float32) []float64 {
+func (ses *session) score(weights scorer, features []float32) []float64 {
 	ses.phi = slices.Grow(ses.phi[:0], len(weights.Kernels()))[:len(weights.Kernels())]
 	ses.scores = slices.Grow(ses.scores[:0], weights.Classes())[:weights.Classes()]
 	weights.Score(ses.scores, ses.phi, features)
@@ -95,7 +107,7 @@ func (m *mind) learn(ses *session, e *entry, features []float32, stored census) 
 	class := slices.Index(m.classes, e.Class)
 	e.Trial, e.Views, e.Weight = trial{}, 0, stored.weight(e.Class)
 	if class >= 0 {
-		e.Trial = m.try(ses.score(m.memory.Snapshot(), features), class)
+		e.Trial = m.try(ses.score(m.memory, features), class)
 	} else {
 		class = len(m.classes)
 	}
@@ -103,7 +115,7 @@ func (m *mind) learn(ses *session, e *entry, features []float32, stored census) 
 		// The update would have spoilt P. Recall answers for the example until the refit that this brings on.
 		e.Trial, e.Weight, m.fitted = trial{}, 0, mark{}
 	} else if class == len(m.classes) {
-		m.classes = append(m.classes, e.Class)
+		m.classes, m.detector = append(m.classes, e.Class), nil
 	}
 }
 

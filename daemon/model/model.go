@@ -41,7 +41,7 @@ func Open(store Store, options Options) (*Model, error) {
 		return nil, err
 	}
 	m := &Model{store: store, options: options, gaps: gaps{}, busy: make(chan struct{}, 1)}
-	if m.dictionary, err = openDictionary(store, options.Seed); err != nil {
+	if m.dictionary, err = openDictionary(store, options); err != nil {
 		return nil, err
 	}
 	if m.mind, err = m.recover(catalogue); err != nil {

@@ -3,6 +3,7 @@ package model
 import (
 	"runtime"
 
+	"engram/daemon/features"
 	"engram/deep"
 	"engram/fastpath"
 )
@@ -12,6 +13,7 @@ type Options struct {
 	Storage  int    // most examples kept
 	Learners int    // most weak learners; 0 turns consolidation off
 	Kernels  int    // most kernels in fast memory
+	Atoms    int    // most atoms in the dictionary
 	Net      string // architecture of new learners, by deep.Lookup
 	Steps    int    // most training steps, of 64 examples each, for one learner
 	Threads  int    // for refits and training
@@ -24,7 +26,8 @@ func Defaults() Options {
 		Storage:  10_000,
 		Learners: 3,
 		Kernels:  1536,
-		Net:      "resnet8",
+		Atoms:    features.MaxAtoms,
+		Net:      "stout32",
 		Steps:    7000,
 		Threads:  runtime.GOMAXPROCS(0),
 		Seed:     1,
@@ -42,6 +45,7 @@ func (o Options) Check() error {
 		{"learners", o.Learners, 0, 16},
 		{"kernels", o.Kernels, leastKernels, fastpath.MaxKernels / 2}, // evolution needs room for candidates
 		{"steps", o.Steps, 1, 10_000_000},
+		{"atoms", o.Atoms, 1, features.MaxAtoms},
 		{"threads", o.Threads, 1, 1024},
 	} {
 		if budget.value < budget.least || budget.value > budget.most {

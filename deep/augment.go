@@ -9,9 +9,9 @@ import (
 // The greatest changes that augmentation makes. They are small enough to keep a user's labels:
 // a gate stays half open and a red light red.
 const (
-	maxShift = 0.1  // of the side
-	maxScale = 0.15 // on each axis
-	maxShear = 0.1
+	maxShift = 0.125 // of the side
+	maxScale = 0.25  // on each axis
+	maxShear = 0.15
 	maxTint  = 0.1 // of each colour's gain
 )
 

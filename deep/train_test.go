@@ -55,6 +55,33 @@ func TestEnsembleLearnsNewClassesAndStaysBounded(t *testing.T) {
 	}
 }
 
+func TestAverageMixesHiddenLayersAndSettles(t *testing.T) {
+	examples, past := stripes(1, 90, 8, 3), New(tiny, 3, 1)
+	train := func(net *Network, seed uint64) *Network {
+		if err := Train(t.Context(), net, examples, Recipe{Steps: 80, Rate: 0.05, Seed: seed}); err != nil {
+			t.Fatal(err)
+		}
+		return net
+	}
+	latest := train(train(past, 1).Clone(), 2)
+	for i := range past.stages[0].variance.of(past.values) {
+		past.stages[0].variance.of(past.values)[i] *= 4 // stale statistics must not survive
+	}
+	mean, err := latest.Average(t.Context(), past, 0.75, examples, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	filter := latest.stages[1].filter
+	for i, got := range filter.of(mean.values) {
+		if want := 0.25*filter.of(latest.values)[i] + 0.75*filter.of(past.values)[i]; math.Abs(float64(got-want)) > 1e-6 {
+			t.Fatalf("weight %d is %g, want %g", i, got, want)
+		}
+	}
+	if got := accuracy(mean, stripes(2, 90, 8, 3)); got < 0.95 {
+		t.Errorf("accuracy %.2f", got)
+	}
+}
+
 func TestSuccessorReordersClasses(t *testing.T) {
 	net, img := New(tiny, 9, 1), stripes(1, 1, 8, 1)[0].Image
 	_, old := net.Compile().NewSession().Infer(img)

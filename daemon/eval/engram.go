@@ -44,8 +44,9 @@ func (r *run) engram(ctx context.Context) (err error) {
 	return errors.Join(r.drive(ctx, dir.Model("eval")), dir.Close())
 }
 
-// drive teaches the stream in ten parts. After each, the model is left idle until its background work is done, and is
-// then tested. The model is thrown away, so it is not closed, which would only save it.
+// drive teaches the stream in ten parts, and tests the model after each. Teaching pauses until the background work is
+// done before each test, and after each quarter of a full storage. The model is thrown away, so it is not closed,
+// which would only save it.
 func (r *run) drive(ctx context.Context, store model.Store) error {
 	options, total := r.daemon(), r.Train.Len()
 	if r.Epochs != 0 {
@@ -56,21 +57,20 @@ func (r *run) drive(ctx context.Context, store model.Store) error {
 		return err
 	}
 	var answers []model.Answer
-	for part, seen, tried := 1, 0, 0; seen < total; part++ {
-		end := max(int(int64(total)*int64(part)/parts), seen+1)
-		if err := r.teach(ctx, m, seen, end); err != nil {
-			return err
-		}
-		seen = end
-		// As in Model.Run, a learner is due once a quarter of storage is new.
-		if seen == total || 4*(seen-tried) >= m.Summary().Stored {
-			_, err = m.Consolidate(ctx, r.Progress)
-			tried = seen
-		} else {
-			err = m.Refit(ctx, r.Progress)
-		}
-		if err != nil {
-			return err
+	for part, seen := 1, 0; seen < total; part++ {
+		for end := max(int(int64(total)*int64(part)/parts), seen+1); seen < end; {
+			pause := min(seen+(options.Storage+3)/4, end)
+			if err := r.teach(ctx, m, seen, pause); err != nil {
+				return err
+			}
+			if seen = pause; seen == total || m.ConsolidationDue() {
+				_, err = m.Consolidate(ctx, r.Progress)
+			} else {
+				err = m.Refit(ctx, r.Progress)
+			}
+			if err != nil {
+				return err
+			}
 		}
 		if answers, err = r.ask(ctx, m, r.Test); err != nil {
 			return err

@@ -54,7 +54,7 @@ func (m *Model) work(ctx context.Context, quiet int, progress Progress) error {
 	switch s := m.current.Load(); {
 	case s.refitDue(quiet):
 		return m.refit(ctx, progress)
-	case quiet >= consolidatePause && s.consolidationDue() && m.obstacle(s) == "":
+	case quiet >= consolidatePause && m.ConsolidationDue():
 		_, err := m.consolidate(ctx, progress)
 		return err
 	case quiet >= refitPause:
@@ -72,6 +72,12 @@ func (s *snapshot) refitDue(quiet int) bool {
 		return fresh >= max(4*enough, 32) // teaching that never pauses
 	}
 	return fresh >= enough || now.Edits != then.Edits || now.Classes != then.Classes
+}
+
+// ConsolidationDue reports whether Run would consolidate once teaching paused.
+func (m *Model) ConsolidationDue() bool {
+	s := m.current.Load()
+	return s.consolidationDue() && m.obstacle(s) == ""
 }
 
 // consolidationDue waits for a quarter of storage to be new since the last try, whatever came of that.

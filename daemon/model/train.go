@@ -10,9 +10,12 @@ import (
 	"engram/edge"
 )
 
+// StageTraining is the stage of a consolidation's progress in which a network trains.
+const StageTraining = "training"
+
 const (
-	stepsPerExample = 2   // 128 passes: a short-trained network is worse than the fixed features
-	leastSteps      = 600 // of 64 examples each
+	stepsPerExample = 1    // for each new one, which makes 64 passes over it
+	leastSteps      = 1000 // a short-trained network is worse than the fixed features
 
 	mirrorProbes = 100  // examples of each class
 	mirrorLoss   = 0.25 // of a class's accuracy: well above chance on mirrorProbes, well below a 2 turned into a 5
@@ -32,26 +35,30 @@ func (m *Model) train(ctx context.Context, s *snapshot, progress Progress) (*lea
 	if err != nil {
 		return nil, err
 	}
-	ensemble, known := deep.Ensemble{Arch: arch}, []string(nil)
-	if n := len(s.encoder.learners); n > 0 {
-		prior := s.encoder.learners[n-1]
-		ensemble.Learners, known = []*deep.Network{prior.network}, prior.classes
+	past, lessons := m.loadApprentice(s), len(examples)
+	if past.Latest != nil {
+		lessons = int(min(s.ledger.LastID-s.tried, uint64(lessons)))
 	}
-	from := make([]int, len(s.classes))
-	for class, name := range s.classes {
-		from[class] = slices.Index(known, name)
-	}
-	ensemble, err = ensemble.Next(ctx, examples, from, deep.Recipe{
-		Steps:    min(max(stepsPerExample*len(examples), leastSteps), m.options.Steps),
+	next, err := past.study(ctx, arch, s.classes, examples, s.shareGone(), deep.Recipe{
+		Steps:    min(max(stepsPerExample*lessons, leastSteps), m.options.Steps),
 		Threads:  m.options.Threads,
-		Seed:     m.options.Seed + s.ledger.LastID + uint64(len(s.encoder.learners)),
+		Seed:     m.options.Seed<<32 + s.ledger.LastID + uint64(len(s.encoder.learners)),
 		Mirror:   mirror,
-		Progress: func(done, total int) { progress.report("training", done, total) },
+		Progress: func(done, total int) { progress.report(StageTraining, done, total) },
 	})
 	if err != nil {
 		return nil, err
 	}
-	return newLearner(ensemble.Learners[len(ensemble.Learners)-1], s.classes), nil
+	return newLearner(next.Average, s.classes), next.save(m.store)
+}
+
+// shareGone is the share of the examples taught that storage has evicted.
+func (s *snapshot) shareGone() float32 {
+	taught := len(s.entries)
+	for class, stored := range count(s.entries) {
+		taught += max(s.ledger.Taught[class]-stored, 0)
+	}
+	return 1 - float32(len(s.entries))/float32(taught)
 }
 
 // trainingSet is storage less the held-out tenth, at a network's size.

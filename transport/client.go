@@ -27,6 +27,8 @@ type State struct {
 	Novelty    float64   `json:"novelty"`
 	Unfamiliar bool      `json:"unfamiliar"`
 	Time       time.Time `json:"time"` // of the frame
+
+	Where *[4]float64 `json:"where,omitempty"` // the strange part of the patch: left, top, right, bottom as fractions
 }
 
 // A Client is a node's link to its broker.

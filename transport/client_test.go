@@ -104,7 +104,7 @@ func TestLifeOfANode(t *testing.T) {
 	sub.Await(status, online)
 	sub.Await(availability, offline)
 
-	check(t, n.PublishState("gate", State{`"open"`, 0.75, 0.5, true, time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)}))
+	check(t, n.PublishState("gate", State{`"open"`, 0.75, 0.5, true, time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC), nil}))
 	sub.Await(availability, online)
 	sub.Await(state, `{"label":"\"open\"","confidence":0.75,"novelty":0.5,"unfamiliar":true,"time":"2026-03-01T12:00:00Z"}`)
 	check(t, n.PublishTelemetry(map[string]int{"frames": 7}))

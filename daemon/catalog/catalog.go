@@ -8,7 +8,6 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"engram/daemon/model"
 	"engram/daemon/state"
@@ -30,29 +29,6 @@ type Catalog struct {
 	mu      sync.Mutex
 	entries map[string]*Entry
 }
-
-// An Entry is an open model.
-type Entry struct {
-	*model.Model
-	Name string
-
-	lessons   atomic.Uint64
-	training  atomic.Int32                       // consolidations that are training, or waiting their turn to
-	interrupt atomic.Pointer[context.CancelFunc] // ends the background work in progress; nil before Run
-}
-
-// Teach is the model's own, and counts the lesson.
-func (e *Entry) Teach(examples ...model.Example) ([]uint64, error) {
-	ids, err := e.Model.Teach(examples...)
-	if err == nil {
-		e.lessons.Add(1)
-	}
-	return ids, err
-}
-
-// Lessons counts the calls of Teach that have taken effect. Unlike the model's revision, it stands still while the
-// model learns by itself.
-func (e *Entry) Lessons() uint64 { return e.lessons.Load() }
 
 func open(path string) (*Catalog, error) {
 	dir, err := state.Open(path)

@@ -57,15 +57,6 @@ func Borrow(path string) (*Catalog, error) {
 	return c, nil
 }
 
-// Exists reports an error if path is not a state folder. It makes nothing.
-func Exists(path string) error {
-	_, err := os.Stat(filepath.Join(path, "engram.db"))
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("there is no state in %s: teach something first, or name another folder with --state", path)
-	}
-	return err
-}
-
 // Await calls try until it no longer meets another process's lock, and says once that it is waiting.
 func Await[T any](ctx context.Context, log *slog.Logger, try func() (T, error)) (T, error) {
 	for first := true; ; first = false {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"engram/daemon/speed"
+	"engram/internal/simd"
 )
 
 type benchCommand struct {
@@ -22,6 +23,7 @@ func (b *benchCommand) Validate() error {
 }
 
 func (b *benchCommand) Run(ctx context.Context, c *console) error {
+	fmt.Fprintln(c.stderr, "instruction set:", simd.Active())
 	return speed.Run(ctx, speed.Options{Net: b.Net, Threads: b.Threads}, func(f speed.Figure) {
 		if b.JSON {
 			_ = json.NewEncoder(c.stdout).Encode(f) // a closed pipe ends the process by itself

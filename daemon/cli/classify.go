@@ -11,7 +11,6 @@ import (
 	"strings"
 	"unicode"
 
-	"engram/daemon/catalog"
 	"engram/daemon/dataset"
 	"engram/daemon/model"
 	"engram/daemon/progress"
@@ -35,10 +34,7 @@ type result struct {
 }
 
 func (k *classifyCommand) Run(ctx context.Context, c *console) (err error) {
-	if err := catalog.Exists(k.State); err != nil {
-		return err
-	}
-	m, err := k.reach(ctx, c)
+	m, err := k.reachTaught(ctx, c)
 	if err != nil {
 		return err
 	}
@@ -80,13 +76,19 @@ func (k *classifyCommand) print(w io.Writer, r result) error {
 	if r.Answer == nil {
 		return nil
 	}
-	file, remark := r.File, ""
+	file := r.File
 	if strings.ContainsFunc(file, unicode.IsControl) { // it would break the line or its columns
 		file = strconv.Quote(file)
 	}
-	if r.Unfamiliar {
-		remark = "\tunfamiliar"
-	}
-	_, err := fmt.Fprintf(w, "%s\t%s\t%.3f%s\n", file, r.Label, r.Confidence, remark)
+	_, err := fmt.Fprintf(w, "%s\t%s\n", file, phrase(*r.Answer, "\t"))
 	return err
+}
+
+// phrase gives an answer's class, its confidence and any remark, with a gap between them.
+func phrase(a model.Answer, gap string) string {
+	text := fmt.Sprintf("%s%s%.3f", a.Label, gap, a.Confidence)
+	if a.Unfamiliar {
+		text += gap + "unfamiliar"
+	}
+	return text
 }

@@ -17,6 +17,7 @@ import (
 
 	"engram/daemon/progress"
 	"engram/daemon/settings"
+	"engram/internal/simd"
 )
 
 // Exit statuses.
@@ -28,14 +29,30 @@ const (
 )
 
 type commands struct {
-	Run      runCommand      `cmd:"" help:"Watch cameras, answer over MQTT and HTTP, and learn in the background."`
-	Teach    teachCommand    `cmd:"" help:"Teach a model from image files."`
-	Classify classifyCommand `cmd:"" help:"Print a model's answer for image files."`
-	Eval     evalCommand     `cmd:"" help:"Measure how well a strategy learns from a set of images."`
-	Bench    benchCommand    `cmd:"" help:"Measure how fast this machine infers and learns."`
+	Run       runCommand       `cmd:"" help:"Watch cameras, answer over MQTT and HTTP, and learn in the background."`
+	Teach     teachCommand     `cmd:"" help:"Teach a model from image files."`
+	Classify  classifyCommand  `cmd:"" help:"Print a model's answer for image files."`
+	Classes   classesCommand   `cmd:"" help:"See how well each class is known; rename, merge or delete one."`
+	Examples  examplesCommand  `cmd:"" help:"List, view, relabel or remove what was taught."`
+	Questions questionsCommand `cmd:"" help:"List, view, label or dismiss the frames worth labelling."`
+	Eval      evalCommand      `cmd:"" help:"Measure how well a strategy learns from a set of images."`
+	Bench     benchCommand     `cmd:"" help:"Measure how fast this machine infers and learns."`
 
+	ISA     string           `name:"isa" env:"ENGRAM_ISA" placeholder:"NAME" help:"The instruction set for the maths: ${isas} (default: the fastest)."`
 	Version kong.VersionFlag `help:"Print the version."`
 }
+
+// AfterApply is called by the parser, before any kernel has run.
+func (c *commands) AfterApply() error {
+	if c.ISA == "" {
+		return nil
+	}
+	return simd.Use(c.ISA)
+}
+
+// gcPercent is the garbage that may gather, as a share of the live heap. That heap is mostly a few large arrays with no
+// pointers, so a collection is cheap, while Go's 100 would double the memory that a small board needs.
+const gcPercent = 25
 
 // A console is where a command writes.
 type console struct {
@@ -54,6 +71,9 @@ func (c *console) complain(err error) {
 
 // Main runs a command line and returns the exit status. --help and --version exit by themselves.
 func Main(args []string, stdout, stderr io.Writer) int {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
@@ -66,7 +86,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		kong.Name("engram"),
 		kong.Description("A camera that you teach."),
 		kong.Writers(stdout, stderr),
-		kong.Vars{"version": version(), "state": settings.DefaultState(), "model": settings.DefaultModel},
+		kong.Vars{"version": version(), "state": settings.DefaultState(), "model": settings.DefaultModel, "isas": strings.Join(simd.Available(), ", ")},
 		kong.BindTo(ctx, (*context.Context)(nil)))
 	command, err := parser.Parse(args)
 	if err != nil {

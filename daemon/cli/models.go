@@ -8,6 +8,7 @@ import (
 
 	"engram/daemon/catalog"
 	"engram/daemon/model"
+	"engram/daemon/state"
 	"engram/daemon/web"
 )
 
@@ -17,6 +18,7 @@ type models interface {
 	Classify(ctx context.Context, name string, patch *image.RGBA) (model.Answer, error)
 	Refit(ctx context.Context, name string, progress model.Progress) error
 	Consolidate(ctx context.Context, name string, progress model.Progress) (model.Outcome, error)
+	Do(ctx context.Context, name string, call web.Call) ([]byte, error)
 	Close() error
 }
 
@@ -39,8 +41,19 @@ func (t target) reach(ctx context.Context, c *console) (models, error) {
 		if client, err := web.Connect(ctx, t.State); err == nil {
 			return client, nil
 		}
-		return catalog.Borrow(t.State)
+		return web.Borrow(t.State)
 	})
+}
+
+// reachTaught is reach for a command that must not make a state folder.
+func (t target) reachTaught(ctx context.Context, c *console) (models, error) {
+	switch exists, err := state.Exists(t.State); {
+	case err != nil:
+		return nil, err
+	case !exists:
+		return nil, fmt.Errorf("there is no state in %s: teach something first, or name another folder with --state", t.State)
+	}
+	return t.reach(ctx, c)
 }
 
 // skipped is the error of a command that went on past files that it could not use.

@@ -3,12 +3,14 @@ package cli
 import (
 	"context"
 	"errors"
+	"log/slog"
 
 	"golang.org/x/sync/errgroup"
 
 	"engram/daemon/node"
 	"engram/daemon/settings"
 	"engram/daemon/web"
+	"engram/internal/simd"
 )
 
 type runCommand struct {
@@ -18,6 +20,7 @@ type runCommand struct {
 }
 
 func (r *runCommand) Run(ctx context.Context, c *console) (err error) {
+	slog.SetDefault(c.log) // for cameras, which are given no logger
 	s, err := settings.Load(settings.Flags{Config: r.Config, State: r.State, Source: r.Source})
 	if err != nil {
 		return err
@@ -35,7 +38,7 @@ func (r *runCommand) Run(ctx context.Context, c *console) (err error) {
 		return err
 	}
 
-	c.log.Info("running", "node", s.Node, "http", server.URL(), "state", s.State, "cameras", len(s.Cameras), "regions", len(s.Regions))
+	c.log.Info("running", "node", s.Node, "http", server.URL(), "state", s.State, "cameras", len(s.Cameras), "regions", len(s.Regions), "isa", simd.Active())
 	parts, ctx := errgroup.WithContext(ctx)
 	parts.Go(func() error { return server.Run(ctx) })
 	n.Run(ctx)

@@ -2,13 +2,17 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 
 	"engram/daemon/dataset"
 	"engram/daemon/model"
+	"engram/daemon/node"
+	"engram/daemon/web"
 )
 
 // batchSize is how many examples share one sync to disk. As full-sized patches they hold 13 MB.
@@ -85,6 +89,7 @@ type lesson struct {
 	classes  map[string]int
 	taught   int
 	unusable int
+	warned   bool // that storage is nearly full
 }
 
 func (l *lesson) give(ctx context.Context, c *console, items []dataset.Item) error {
@@ -110,8 +115,31 @@ func (l *lesson) give(ctx context.Context, c *console, items []dataset.Item) err
 			}
 			l.taught += len(batch)
 			batch = nil
+			if err := l.watchStorage(ctx, c); err != nil {
+				return err
+			}
 		}
 		c.progress.Update("teaching", seen, len(items))
+	}
+	return nil
+}
+
+// watchStorage gives the warning that a daemon's health would, while there is still time to interrupt.
+func (l *lesson) watchStorage(ctx context.Context, c *console) error {
+	if l.warned {
+		return nil
+	}
+	body, err := l.models.Do(ctx, l.name, web.Call{Method: http.MethodGet})
+	if err != nil {
+		return err
+	}
+	var summary model.Summary
+	if err := json.Unmarshal(body, &summary); err != nil {
+		return err
+	}
+	if full := node.StorageWarning(summary); full != nil {
+		l.warned = true
+		c.complain(fmt.Errorf("warning: %w", full))
 	}
 	return nil
 }

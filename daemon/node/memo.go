@@ -34,11 +34,11 @@ func (m *memo) covers(patch *image.RGBA, revision uint64, at time.Time) bool {
 	if m.patch == nil || revision != m.revision || patch.Rect != m.patch.Rect {
 		return false
 	}
-	return bytes.Equal(patch.Pix, m.patch.Pix) || at.Sub(m.at) < trustAlike && alike(patch, m.patch)
+	return bytes.Equal(patch.Pix, m.patch.Pix) || at.Sub(m.at) < trustAlike && alike(patch, m.patch, cellLimit)
 }
 
-// alike reports whether two patches of one size differ by no more than noise in every square.
-func alike(a, b *image.RGBA) bool {
+// alike reports whether two patches of one size differ by no more than limit levels in every square.
+func alike(a, b *image.RGBA, limit int) bool {
 	width, height := a.Rect.Dx(), a.Rect.Dy()
 	for top := 0; top < height; top += cellSide {
 		rows := min(cellSide, height-top)
@@ -53,7 +53,7 @@ func alike(a, b *image.RGBA) bool {
 					blue += int(p[i+2]) - int(q[i+2])
 				}
 			}
-			if max(red, green, blue, -red, -green, -blue) > cellLimit*rows*cols {
+			if max(red, green, blue, -red, -green, -blue) > limit*rows*cols {
 				return false
 			}
 		}

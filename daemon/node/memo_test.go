@@ -58,6 +58,6 @@ func TestWhatCountsAsAChange(t *testing.T) {
 func BenchmarkAlike(b *testing.B) {
 	p, q := flat(224, 100), flat(224, 101)
 	for b.Loop() {
-		alike(p, q)
+		alike(p, q, cellLimit)
 	}
 }

@@ -42,23 +42,26 @@ func (r *region) see(patch *image.RGBA, at time.Time, out outbox, tally *Counts)
 		answer, err := r.model.Classify(patch)
 		if err != nil {
 			r.set(patch, nil, nil)
-			if errors.Is(err, model.ErrUntaught) {
-				return nil
+			switch {
+			case !errors.Is(err, model.ErrUntaught):
+				return errors.Join(err, r.withdraw(out))
+			case r.debounce.standing: // its last class has been deleted
+				return r.withdraw(out)
 			}
-			return errors.Join(err, r.withdraw(out))
+			return nil
 		}
 		r.memo = memo{patch: patch, revision: revision, at: at, answer: answer}
 		tally.Inferences++
 	}
 
 	a := r.memo.answer
-	state := transport.State{Label: a.Label, Confidence: a.Confidence, Novelty: a.Novelty, Unfamiliar: a.Unfamiliar, Time: at}
+	state := transport.State{Label: a.Label, Confidence: a.Confidence, Novelty: a.Novelty, Unfamiliar: a.Unfamiliar, Where: a.Where, Time: at}
 	r.set(patch, nil, &state)
-	if lessons != r.lessons { // whoever taught is watching for the effect
+	if lessons != r.lessons { // whoever taught or edited is watching for the effect
 		r.lessons = lessons
 		r.debounce.reset()
 	}
-	if !r.debounce.admits(verdict{a.Label, a.Unfamiliar}, at) {
+	if !r.debounce.admits(patch, a, at) {
 		return nil
 	}
 	tally.States++

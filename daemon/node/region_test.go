@@ -25,12 +25,15 @@ type rig struct {
 	published []string
 }
 
-func newRig(t *testing.T) *rig {
+func newRig(t *testing.T) *rig { return newRigWith(t, model.Defaults().Storage) }
+
+func newRigWith(t *testing.T, storage int) *rig {
 	t.Helper()
 	s, err := settings.Load(settings.Flags{State: t.TempDir(), Source: t.TempDir()})
 	if err != nil {
 		t.Fatal(err)
 	}
+	s.Learning.Storage = storage
 	n, err := Open(t.Context(), s, slog.New(slog.NewTextHandler(t.Output(), nil)))
 	if err != nil {
 		t.Fatal(err)

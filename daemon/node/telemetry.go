@@ -73,16 +73,21 @@ func (n *Node) Telemetry() Telemetry {
 	return t
 }
 
-func (n *Node) checkModel(name string, s model.Summary) {
-	var full, damaged error
-	if s.NearlyFull {
-		full = fmt.Errorf("%d of %d examples are stored, and past that some are dropped: raise learning.storage to keep them all", s.Stored, s.Capacity)
+// StorageWarning says that a model will soon drop examples, or is nil.
+func StorageWarning(s model.Summary) error {
+	if !s.NearlyFull {
+		return nil
 	}
+	return fmt.Errorf("%d of %d examples are stored, and past that some are dropped: raise learning.storage to keep them all", s.Stored, s.Capacity)
+}
+
+func (n *Node) checkModel(name string, s model.Summary) {
+	var damaged error
 	if len(s.Damaged) > 0 {
-		damaged = fmt.Errorf("%d examples, the first being %d, are set aside: check the disk", len(s.Damaged), s.Damaged[0])
+		damaged = fmt.Errorf("%d examples, the first being %d, are set aside: check the disk, then clear them with engram examples remove", len(s.Damaged), s.Damaged[0])
 	}
 	n.health.Set(health.ModelFailed, name, nil)
-	n.health.Set(health.StorageFull, name, full)
+	n.health.Set(health.StorageFull, name, StorageWarning(s))
 	n.health.Set(health.ExamplesDamaged, name, damaged)
 	n.health.Set(health.LearningFailed, name, errorOf(s.Fault))
 }

@@ -60,6 +60,9 @@ func (s *Settings) decode(path string, text []byte) error {
 
 // unknown describes a key that is no setting.
 func unknown(name string) string {
+	if table, _, _ := strings.Cut(name, "."); table == "fleet" {
+		return "sharing between nodes is not in this version: remove [fleet] and its settings"
+	}
 	if k, ok := misplaced(name); ok {
 		return fmt.Sprintf("unknown setting %q: did you mean %q? It belongs %s", name, k.name, k.place())
 	}

@@ -39,6 +39,7 @@ type Learning struct {
 	Storage  int    `toml:"storage"`
 	Learners int    `toml:"learners"`
 	Kernels  int    `toml:"kernels"`
+	Atoms    int    `toml:"atoms"`
 	Net      string `toml:"net"`
 	Steps    int    `toml:"steps"`
 	Threads  int    `toml:"threads"` // 0 leaves one core for frames and trains on the others
@@ -47,7 +48,7 @@ type Learning struct {
 // Options returns the budgets as a model takes them.
 func (l Learning) Options() model.Options {
 	o := model.Defaults()
-	o.Storage, o.Learners, o.Kernels, o.Net, o.Steps = l.Storage, l.Learners, l.Kernels, l.Net, l.Steps
+	o.Storage, o.Learners, o.Kernels, o.Atoms, o.Net, o.Steps = l.Storage, l.Learners, l.Kernels, l.Atoms, l.Net, l.Steps
 	o.Threads = cmp.Or(l.Threads, max(runtime.GOMAXPROCS(0)-1, 1))
 	return o
 }
@@ -83,7 +84,7 @@ func Defaults() Settings {
 		State:    DefaultState(),
 		HTTP:     HTTP{Listen: "127.0.0.1:8470"},
 		MQTT:     MQTT{Debounce: 0.5},
-		Learning: Learning{Storage: o.Storage, Learners: o.Learners, Kernels: o.Kernels, Net: o.Net, Steps: o.Steps},
+		Learning: Learning{Storage: o.Storage, Learners: o.Learners, Kernels: o.Kernels, Atoms: o.Atoms, Net: o.Net, Steps: o.Steps},
 	}
 }
 

@@ -133,6 +133,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"[[region]]\nname = 'gate'":                     `there is no camera`,
 		"node = “yard”":                                 `curly quote`,
 		`state = "C:\temp"`:                             `single quotes`,
+		"[fleet]\nkey_file = 'k'":                       `line 1: sharing between nodes is not in this version`,
 		"[colours]":                                     `unknown setting "colours": remove it`,
 		"node = 'a/b'":                                  `node name "a/b"`,
 		"node = yard":                                   `line 1: `,

@@ -3,6 +3,7 @@ package state
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -48,6 +49,15 @@ func Open(path string) (*Dir, error) {
 		return nil, fmt.Errorf("state %s: %w", path, err)
 	}
 	return d, nil
+}
+
+// Exists reports whether path is a state directory. It makes nothing.
+func Exists(path string) (bool, error) {
+	_, err := os.Stat(filepath.Join(path, databaseName))
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 func (d *Dir) open() (err error) {

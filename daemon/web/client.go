@@ -61,18 +61,42 @@ func (c *Client) Teach(ctx context.Context, name string, examples ...model.Examp
 		return nil, err
 	}
 	var taught teachReply
-	err := c.post(ctx, name, "batch", form.FormDataContentType(), &body, func(d *json.Decoder) error { return d.Decode(&taught) })
+	err := c.send(ctx, http.MethodPost, name, "/batch", form.FormDataContentType(), &body, func(r io.Reader) error {
+		return json.NewDecoder(r).Decode(&taught)
+	})
 	return taught.IDs, err
 }
 
 // Classify returns a model's answer for a patch.
 func (c *Client) Classify(ctx context.Context, name string, patch *image.RGBA) (answer model.Answer, err error) {
-	var body bytes.Buffer
-	if err := bmp.Encode(&body, patch); err != nil {
-		return answer, err
+	body, err := c.Do(ctx, name, Call{Method: http.MethodPost, Path: "/classify", Patch: patch})
+	if err == nil {
+		err = json.Unmarshal(body, &answer)
 	}
-	err = c.post(ctx, name, "classify", "image/bmp", &body, func(d *json.Decoder) error { return d.Decode(&answer) })
 	return answer, err
+}
+
+// A Call is a request about one model.
+type Call struct {
+	Method string
+	Path   string // after /api/models/M
+	Query  url.Values
+	Patch  *image.RGBA // the body, if there is one
+}
+
+// Do makes a call, and returns the body of the reply.
+func (c *Client) Do(ctx context.Context, name string, call Call) (reply []byte, err error) {
+	var body bytes.Buffer
+	if call.Patch != nil {
+		if err := bmp.Encode(&body, call.Patch); err != nil {
+			return nil, err
+		}
+	}
+	err = c.send(ctx, call.Method, name, call.Path+"?"+call.Query.Encode(), "image/bmp", &body, func(r io.Reader) (err error) {
+		reply, err = io.ReadAll(r)
+		return err
+	})
+	return reply, err
 }
 
 // Refit refits a model's fast memory on all of its storage.
@@ -87,7 +111,8 @@ func (c *Client) Consolidate(ctx context.Context, name string, progress model.Pr
 }
 
 func (c *Client) follow(ctx context.Context, name, job string, progress model.Progress) (outcome model.Outcome, err error) {
-	err = c.post(ctx, name, job, "", nil, func(lines *json.Decoder) error {
+	err = c.send(ctx, http.MethodPost, name, "/"+job, "", nil, func(r io.Reader) error {
+		lines := json.NewDecoder(r)
 		for {
 			var line jobLine
 			switch err := lines.Decode(&line); {
@@ -105,9 +130,9 @@ func (c *Client) follow(ctx context.Context, name, job string, progress model.Pr
 	return outcome, err
 }
 
-func (c *Client) post(ctx context.Context, name, action, contentType string, body io.Reader, read func(*json.Decoder) error) error {
+func (c *Client) send(ctx context.Context, method, name, rest, contentType string, body io.Reader, read func(io.Reader) error) error {
 	segment := strings.ReplaceAll(url.PathEscape(name), ".", "%2E") // a model named ".." is not a step up
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://localhost/api/models/"+segment+"/"+action, body)
+	request, err := http.NewRequestWithContext(ctx, method, "http://localhost/api/models/"+segment+rest, body)
 	if err != nil {
 		return err
 	}
@@ -118,7 +143,7 @@ func (c *Client) post(ctx context.Context, name, action, contentType string, bod
 	}
 	defer response.Body.Close()
 	if response.StatusCode == http.StatusOK {
-		return read(json.NewDecoder(response.Body))
+		return read(response.Body)
 	}
 	var failure errorReply
 	if err := json.NewDecoder(response.Body).Decode(&failure); err != nil {

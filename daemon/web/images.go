@@ -23,9 +23,9 @@ type teachReply struct {
 }
 
 func (a *api) teach(r *http.Request) (any, error) {
-	class := r.URL.Query().Get("label")
-	if class == "" {
-		return nil, refuse(http.StatusBadRequest, "the label is missing: add ?label=NAME")
+	class, err := queryName(r, "label")
+	if err != nil {
+		return nil, err
 	}
 	patch, err := a.readPatch(r.Body)
 	if err != nil {

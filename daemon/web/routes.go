@@ -1,12 +1,12 @@
 package web
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"runtime"
+	"slices"
 	"strings"
 
 	"engram/daemon/catalog"
@@ -14,33 +14,67 @@ import (
 	"engram/daemon/node"
 )
 
+// api serves the routes about models, which need no node.
 type api struct {
-	node     *node.Node
 	models   *catalog.Catalog
 	decoding chan struct{} // a slot for each image being decoded, which may take far more memory than its body
 }
 
+// routes are handlers by method and path.
+type routes map[string]http.Handler
+
 // Handler returns the routes of a node, with no guard.
 func Handler(n *node.Node) http.Handler {
-	a := &api{node: n, models: n.Models(), decoding: make(chan struct{}, runtime.GOMAXPROCS(0))}
-	mux := http.NewServeMux()
-	for pattern, h := range map[string]http.Handler{
-		"GET /healthz":                         endpoint(a.health),
-		"GET /metrics":                         metrics(n),
-		"GET /api/regions":                     endpoint(a.regions),
+	all := modelRoutes(n.Models())
+	// Health answers 200 even when degraded: the node is serving, and restarting it would not mend a camera.
+	all["GET /healthz"] = endpoint(func(*http.Request) (any, error) { return n.Telemetry().Health, nil })
+	all["GET /api/regions"] = endpoint(func(*http.Request) (any, error) { return map[string]any{"regions": n.Regions()}, nil })
+	all["GET /metrics"] = metrics(n)
+	return serveRoutes(all)
+}
+
+func modelRoutes(models *catalog.Catalog) routes {
+	a := &api{models: models, decoding: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	return routes{
 		"GET /api/models":                      endpoint(a.listModels),
-		"GET /api/models/{model}":              endpoint(a.describeModel),
+		"GET /api/models/{model}":              a.onModel(describeModel),
 		"POST /api/models/{model}/examples":    endpoint(a.teach),
 		"POST /api/models/{model}/batch":       endpoint(a.teachBatch),
 		"POST /api/models/{model}/classify":    endpoint(a.classify),
+		"POST /api/models/{model}/nearest":     a.onModel(a.explain),
 		"POST /api/models/{model}/refit":       a.job(a.refit),
-		"POST /api/models/{model}/consolidate": a.job(a.models.Consolidate),
-	} {
-		mux.Handle(pattern, h)
+		"POST /api/models/{model}/consolidate": a.job(models.Consolidate),
+
+		"GET /api/models/{model}/examples":             a.onModel(listExamples),
+		"GET /api/models/{model}/suspects":             a.onModel(listSuspects),
+		"GET /api/models/{model}/examples/{id}/patch":  a.onItem(examplePatch),
+		"POST /api/models/{model}/examples/{id}/label": a.onItem(labelling((*catalog.Entry).Relabel)),
+		"DELETE /api/models/{model}/examples/{id}":     a.onItem(removeExample),
+
+		"GET /api/models/{model}/classes":         a.onModel(listClasses),
+		"POST /api/models/{model}/classes/rename": a.onModel(moving((*catalog.Entry).Rename)),
+		"POST /api/models/{model}/classes/merge":  a.onModel(moving((*catalog.Entry).Merge)),
+		"DELETE /api/models/{model}/classes":      a.onModel(deleteClass),
+
+		"GET /api/models/{model}/questions":             a.onModel(listQuestions),
+		"GET /api/models/{model}/questions/{id}/patch":  a.onItem(questionPatch),
+		"POST /api/models/{model}/questions/{id}/label": a.onItem(labelling((*catalog.Entry).Label)),
+		"DELETE /api/models/{model}/questions/{id}":     a.onItem(dismissQuestion),
+	}
+}
+
+// serveRoutes adds the refusals, since the mux's own are not JSON.
+func serveRoutes(all routes) http.Handler {
+	mux, methods := http.NewServeMux(), map[string][]string{}
+	for _, pattern := range slices.Sorted(maps.Keys(all)) {
+		mux.Handle(pattern, all[pattern])
 		method, path, _ := strings.Cut(pattern, " ")
-		mux.HandleFunc(path, func(w http.ResponseWriter, r *http.Request) { // the mux's own refusal is not JSON
-			w.Header().Set("Allow", method)
-			fail(w, refuse(http.StatusMethodNotAllowed, "this route takes %s, not %.20s", method, r.Method))
+		methods[path] = append(methods[path], method)
+	}
+	for path, allowed := range methods {
+		mux.HandleFunc(path, func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Allow", strings.Join(allowed, ", "))
+			fail(w, refuse(http.StatusMethodNotAllowed, "this route takes %s, not %.20s", strings.Join(allowed, " or "), r.Method))
 		})
 	}
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
@@ -49,11 +83,35 @@ func Handler(n *node.Node) http.Handler {
 	return http.MaxBytesHandler(mux, maxBody)
 }
 
-// health answers 200 even when degraded: the node is serving, and restarting it would not mend a camera.
-func (a *api) health(*http.Request) (any, error) { return a.node.Telemetry().Health, nil }
+type (
+	modelHandler func(e *catalog.Entry, r *http.Request) (any, error)
+	itemHandler  func(e *catalog.Entry, id uint64, r *http.Request) (any, error)
+)
 
-func (a *api) regions(*http.Request) (any, error) {
-	return map[string]any{"regions": a.node.Regions()}, nil
+// onModel gives a handler the model that the path names, which must exist.
+func (a *api) onModel(h modelHandler) endpoint {
+	return func(r *http.Request) (any, error) {
+		e, err := a.models.Get(r.PathValue("model"))
+		if err != nil {
+			return nil, err
+		}
+		return h(e, r)
+	}
+}
+
+// onItem also gives it the id of an example or a question.
+func (a *api) onItem(h itemHandler) endpoint {
+	return a.onModel(func(e *catalog.Entry, r *http.Request) (any, error) {
+		id, err := parseID("the id", r.PathValue("id"))
+		if err != nil {
+			return nil, err
+		}
+		result, err := h(e, id, r)
+		if errors.Is(err, model.ErrNotFound) {
+			err = fmt.Errorf("%w: choose an id from a fresh list", err)
+		}
+		return result, err
+	})
 }
 
 type modelReply struct {
@@ -69,62 +127,6 @@ func (a *api) listModels(*http.Request) (any, error) {
 	return map[string]any{"models": models}, nil
 }
 
-func (a *api) describeModel(r *http.Request) (any, error) {
-	e, err := a.models.Get(r.PathValue("model"))
-	if err != nil {
-		return nil, err
-	}
+func describeModel(e *catalog.Entry, _ *http.Request) (any, error) {
 	return modelReply{e.Name, e.Summary()}, nil
-}
-
-// An endpoint returns what is sent as JSON.
-type endpoint func(*http.Request) (any, error)
-
-func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	result, err := e(r)
-	if err != nil {
-		fail(w, err)
-		return
-	}
-	reply(w, http.StatusOK, result)
-}
-
-func reply(w http.ResponseWriter, status int, v any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(v) // if the client has gone, there is no one to tell
-}
-
-// A refusal is an error with its own status.
-type refusal struct {
-	status int
-	error
-}
-
-func refuse(status int, format string, args ...any) error {
-	return refusal{status, fmt.Errorf(format, args...)}
-}
-
-type errorReply struct {
-	Error string `json:"error"`
-}
-
-func fail(w http.ResponseWriter, err error) { reply(w, statusOf(err), errorReply{err.Error()}) }
-
-func statusOf(err error) int {
-	if r, ok := errors.AsType[refusal](err); ok {
-		return r.status
-	}
-	switch {
-	case errors.Is(err, model.ErrInvalid):
-		return http.StatusBadRequest
-	case errors.Is(err, catalog.ErrUnknown):
-		return http.StatusNotFound
-	case errors.Is(err, model.ErrUntaught):
-		return http.StatusConflict
-	case errors.Is(err, context.Canceled):
-		return http.StatusServiceUnavailable
-	}
-	return http.StatusInternalServerError
 }

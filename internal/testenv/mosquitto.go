@@ -2,6 +2,7 @@ package testenv
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/hex"
 	"fmt"
 	"net"
@@ -35,6 +36,7 @@ func FreePort(tb testing.TB) int {
 }
 
 // Mosquitto is a real broker on a loopback port. It forgets retained messages when it stops, and ends with the test.
+// Its log is shown only if the test fails.
 type Mosquitto struct {
 	URL string // tcp://127.0.0.1:PORT
 
@@ -42,6 +44,7 @@ type Mosquitto struct {
 	address string
 	config  string
 	process *exec.Cmd
+	log     bytes.Buffer // the process's to write while it runs
 }
 
 // NewMosquitto picks a free port for a broker, which listens only after [Mosquitto.Start]. Settings are further lines
@@ -54,7 +57,12 @@ func NewMosquitto(tb testing.TB, settings ...string) *Mosquitto {
 	// Started by root, Mosquitto changes to the user named, who must be able to read the test's files.
 	base := []string{fmt.Sprintf("listener %d 127.0.0.1", port), "user root", "allow_anonymous true"}
 	must(tb, os.WriteFile(m.config, []byte(strings.Join(append(base, settings...), "\n")+"\n"), 0o600))
-	tb.Cleanup(m.Stop)
+	tb.Cleanup(func() {
+		m.Stop()
+		if tb.Failed() {
+			tb.Logf("Mosquitto's log:\n%s", &m.log)
+		}
+	})
 	return m
 }
 
@@ -62,7 +70,7 @@ func NewMosquitto(tb testing.TB, settings ...string) *Mosquitto {
 func (m *Mosquitto) Start() {
 	m.tb.Helper()
 	process := exec.Command(Program(m.tb, "mosquitto"), "-c", m.config)
-	process.Stderr = m.tb.Output()
+	process.Stderr = &m.log
 	must(m.tb, process.Start())
 	m.process = process
 	Eventually(m.tb, "Mosquitto to listen", func() bool {

@@ -48,7 +48,7 @@ const (
 
 var (
 	httpSource  = regexp.MustCompile(`(?i)^https?://`)
-	otherSource = regexp.MustCompile(`^[^/\\:]{2,}:|^[^?]*\?`) // a scheme, a port or a query; not a Windows drive
+	otherSource = regexp.MustCompile(`^[^/\\:]{2,}:|\?|..:.*@`) // a scheme, a query or a login; not a Windows drive
 	videoSource = regexp.MustCompile(`(?i)^/dev/(video\d|v4l/)|\.(mp4|m4v|mov|mkv|avi|webm|h264|ts)$`)
 )
 

@@ -22,6 +22,7 @@ func TestOpenRefuses(t *testing.T) {
 	for _, source := range []string{
 		"", "rtsp://admin:s3cret@cam/live", "/dev/video0", "libcamera:0", "exec:grab --password s3cret", "gate.MP4",
 		"admin:s3cret@cam/video", "cam/video?pwd=s3cret", "http://admin:s3cret/x@cam",
+		"/etc/engram/http/admin:s3cret@cam/video", "/etc/engram/ http:/admin:s3cret@cam", // misspelt, so taken for paths
 	} {
 		if _, err := Open(source, 5); err == nil || !strings.Contains(err.Error(), "://") || strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("%q: %v", source, err)

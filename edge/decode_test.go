@@ -191,6 +191,23 @@ func TestListImages(t *testing.T) {
 	}
 }
 
+func TestListImagesGoesOnPastAForbiddenFolder(t *testing.T) {
+	root := t.TempDir()
+	forbidden := filepath.Join(root, "b")
+	want := []string{writeFile(t, root, "a.jpg", nil), forbidden, writeFile(t, root, "c.jpg", nil)}
+	check(t, os.Mkdir(forbidden, 0))
+	if _, err := os.ReadDir(forbidden); err == nil {
+		t.Skip("this user may read any folder")
+	}
+	got, err := ListImages(root)
+	check(t, err)
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	_, err = ReadFile(forbidden)
+	wantError(t, err, "permission denied")
+}
+
 func TestReadFileRefusesHugeFiles(t *testing.T) {
 	path := writeFile(t, t.TempDir(), "film.jpg", nil)
 	check(t, os.Truncate(path, MaxBytes+1))

@@ -41,7 +41,8 @@ func ReadFile(path string) (image.Image, error) {
 
 // ListImages returns the files under dir, at any depth, sorted by name within each folder. It follows links, and
 // leaves out [Clutter]. Content decides what is an image, so any other file is listed, whatever its name, for
-// [ReadFile] to accept or explain. If dir is itself a file, it is the only one listed.
+// [ReadFile] to accept or explain. So is a subfolder that cannot be read. If dir is itself a file, it is the only one
+// listed.
 func ListImages(dir string) ([]string, error) {
 	info, err := os.Stat(dir)
 	if err != nil {
@@ -57,7 +58,7 @@ func ListImages(dir string) ([]string, error) {
 func appendImages(paths []string, dir string, parents []os.FileInfo) ([]string, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		return nil, err
+		return paths, err
 	}
 	for _, entry := range entries {
 		if Clutter(entry.Name()) {
@@ -73,7 +74,7 @@ func appendImages(paths []string, dir string, parents []os.FileInfo) ([]string, 
 			paths = append(paths, path)
 		case info.IsDir() && !slices.ContainsFunc(parents, func(p os.FileInfo) bool { return os.SameFile(p, info) }):
 			if paths, err = appendImages(paths, path, append(parents, info)); err != nil {
-				return nil, err
+				paths = append(paths, path)
 			}
 		}
 	}

@@ -11,7 +11,7 @@ const (
 	tileStride = 2
 	tilesAside = (Side-tileSide)/tileStride + 1
 	faintTile  = 0.003 // the energy below which a tile is noise, and is not amplified
-	codeCells  = 3
+	codeCells  = 2
 	codeSteps  = 12 // of FISTA; pooling gains nothing from a more exact code
 
 	TileWidth = tileSide * tileSide     // values in a tile

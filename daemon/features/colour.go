@@ -4,7 +4,6 @@ const (
 	colourLevels = 3 // of each primary
 	colourWidth  = colourLevels * colourLevels * colourLevels
 	layoutCells  = 4
-	layoutWidth  = layoutCells * layoutCells * 3
 )
 
 // colours is a histogram over the RGB cube, with each pixel shared among the eight corners around it.

@@ -11,48 +11,64 @@ const Side = 32
 
 const pixels = Side * Side
 
-// A Block is the features numbered from Start up to End, which measure one kind of thing.
-type Block struct{ Start, End int }
+// A Block is the features numbered from Start up to End, which measure one kind of thing in each of some cells of the
+// patch, one cell after another.
+type Block struct {
+	Start, End, Cells int
+	Emphasis          float64 // how much more it deserves in a fit than in a distance
+}
 
 // Of returns the block's part of a feature vector.
 func (b Block) Of(features []float32) []float32 { return features[b.Start:b.End] }
 
-func (b Block) next(width int) Block { return Block{b.End, b.End + width} }
+// Cell returns the block of one cell.
+func (b Block) Cell(i int) Block {
+	width := (b.End - b.Start) / b.Cells
+	return Block{b.Start + i*width, b.Start + (i+1)*width, 1, b.Emphasis}
+}
+
+func (b Block) next(cellsAside, bins int, emphasis float64) Block {
+	return Block{b.End, b.End + cellsAside*cellsAside*bins, cellsAside * cellsAside, emphasis}
+}
 
 // Width is the number of fixed features.
-const Width = shapeCells*shapeCells*(edgeBins+strokeBins) + contrastWidth + colourWidth + layoutWidth
+const Width = edgeCells*edgeCells*edgeBins + 2*formCells*formCells*formBins +
+	contrastBins + lightCells*lightCells*(contrastBins+toneBins) + colourWidth + layoutCells*layoutCells*3
 
-// The blocks of the fixed features, in order.
+// The blocks of the features, in order.
 var (
-	Edges       = Block{}.next(shapeCells * shapeCells * edgeBins)
-	Strokes     = Edges.next(shapeCells * shapeCells * strokeBins)
-	Contrast    = Strokes.next(contrastBins)
-	ContrastMap = Contrast.next(contrastWidth - contrastBins)
-	Colours     = ContrastMap.next(colourWidth)
-	Layout      = Colours.next(layoutWidth)
+	Edges       = Block{}.next(edgeCells, edgeBins, 1)
+	Bends       = Edges.next(formCells, formBins, 1)
+	Contrast    = Bends.next(1, contrastBins, 1)
+	ContrastMap = Contrast.next(lightCells, contrastBins, 1)
+	Colours     = ContrastMap.next(1, colourWidth, 1)
+	Layout      = Colours.next(layoutCells, 3, 3)
+	Tones       = Layout.next(lightCells, toneBins, 1)
+	Figure      = Tones.next(formCells, formBins, 1)
+	Codes       = Figure.next(1, CodeWidth, 1) // a Coder's, after the fixed features
 
-	Blocks = []Block{Edges, Strokes, Contrast, ContrastMap, Colours, Layout}
+	Blocks = []Block{Edges, Bends, Contrast, ContrastMap, Colours, Layout, Tones, Figure, Codes}
 )
 
 // An Extractor computes the fixed features of one patch after another.
 type Extractor struct {
-	thumbnail *image.RGBA
-	grey      [pixels]float32
-	opponent  [pixels * 3]float32 // brightness, red less green, yellow less blue
-	smooth    [2][pixels]float32
-	energy    [pixels]float32
-	grid      [pixels * edgeBins]float32 // one block's values at each pixel, before pooling
+	thumbnail    *image.RGBA
+	grey, dx, dy plane
+	scratch      [3]plane
+	opponent     [pixels * 3]float32            // brightness, red less green, yellow less blue
+	grid         [pixels * contrastBins]float32 // one block's values at each pixel, before pooling
 
-	shape, surround, contrast, layout *pooler
+	edge, form    *compass
+	light, layout *pooler
 }
 
 // NewExtractor returns an extractor with its scratch.
 func NewExtractor() *Extractor {
 	return &Extractor{
 		thumbnail: image.NewRGBA(image.Rect(0, 0, Side, Side)),
-		shape:     newPooler(Side, shapeCells, edgeBins, 1),
-		surround:  newPooler(Side, shapeCells, 1, surroundReach),
-		contrast:  newPooler(Side, contrastCells, contrastBins, 1),
+		edge:      newCompass(edgeCells, edgeBins),
+		form:      newCompass(formCells, formBins),
+		light:     newPooler(Side, lightCells, contrastBins, 1),
 		layout:    newPooler(Side, layoutCells, 3, 1),
 	}
 }
@@ -68,7 +84,9 @@ func (e *Extractor) Extract(dst []float32, patch *image.RGBA) {
 	}
 	e.edges(Edges.Of(dst))
 	e.contrasts(Contrast.Of(dst), ContrastMap.Of(dst))
-	e.strokes(Strokes.Of(dst))
+	e.bends(Bends.Of(dst))
+	e.figure(Figure.Of(dst))
+	e.tones(Tones.Of(dst))
 	e.colours(Colours.Of(dst))
 	e.colourLayout(Layout.Of(dst))
 }

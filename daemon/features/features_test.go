@@ -75,7 +75,7 @@ func TestShapeIgnoresPolarity(t *testing.T) {
 	e, c := NewExtractor(), newCoder(t)
 	a := describe(e, c, picture(Side, Side, ring))
 	b := describe(e, c, picture(Side, Side, func(x, y int) uint8 { return 255 - ring(x, y) }))
-	for _, block := range []Block{Edges, Strokes, {Width, Width + CodeWidth}} {
+	for _, block := range []Block{Edges, Bends, Figure, Codes} {
 		if d := distance(block.Of(a), block.Of(b)); d > 0.01 {
 			t.Errorf("block %v moves by %g", block, d)
 		}
@@ -83,12 +83,35 @@ func TestShapeIgnoresPolarity(t *testing.T) {
 }
 
 func TestEdgesFindTheirDirection(t *testing.T) {
-	for bin, slope := range map[int][2]int{0: {4, 0}, 2: {3, 3}, 4: {0, 4}, 6: {-3, 3}} {
+	for bin, slope := range map[int][2]int{0: {4, 0}, 1: {4, 2}, 3: {0, 4}, 4: {-2, 4}} {
 		fixed := make([]float32, Width)
 		NewExtractor().Extract(fixed, picture(Side, Side, func(x, y int) uint8 { return uint8(128 + slope[0]*(x-16) + slope[1]*(y-16)) }))
-		cell := Edges.Of(fixed)[(2*shapeCells+2)*edgeBins:][:edgeBins]
+		cell := Edges.Cell(2*edgeCells + 2).Of(fixed)
 		if slices.Index(cell, slices.Max(cell)) != bin {
 			t.Errorf("slope %v: got %v, want the most in bin %d", slope, cell, bin)
+		}
+	}
+}
+
+func TestTurnsFollowsTheArctangent(t *testing.T) {
+	for degrees := 0.5; degrees < 360; degrees++ {
+		y, x := math.Sincos(degrees * math.Pi / 180)
+		if got := 360 * float64(turns(float32(x), float32(y))); math.Abs(got-degrees) > 0.25 {
+			t.Errorf("got %.2f° for %g°", got, degrees)
+		}
+	}
+}
+
+func TestBendsAndTheFigureKnowTheSidesOfADisc(t *testing.T) {
+	fixed := make([]float32, Width)
+	NewExtractor().Extract(fixed, picture(Side, Side, func(x, y int) uint8 {
+		return uint8(60 + 120*min(max(6.5-math.Hypot(float64(x)-15.5, float64(y)-15.5), 0), 1))
+	}))
+	const left, right = 2*formCells + 1, 2*formCells + 3
+	for _, block := range []Block{Bends, Figure} {
+		a, b := block.Cell(left).Of(fixed), block.Cell(right).Of(fixed)
+		if i, j := slices.Index(a, slices.Max(a)), slices.Index(b, slices.Max(b)); i+j != formBins/2 || i*j != 0 {
+			t.Errorf("block %v: the sides of a disc peak in bins %d and %d", block, i, j)
 		}
 	}
 }
@@ -102,7 +125,7 @@ func TestSketchesKeepDistances(t *testing.T) {
 	for range 20 {
 		e.Extract(b, Jitter(patch, rng))
 		y.Set(b)
-		if ratio := distance(x[:], y[:]) / distance(a, b); !(ratio > 0.7 && ratio < 1.3) {
+		if ratio := distance(x[:], y[:]) / distance(a[:Layout.End], b); !(ratio > 0.7 && ratio < 1.3) {
 			t.Errorf("the sketches lie %.2f times as far apart as the features", ratio)
 		}
 	}

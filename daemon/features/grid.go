@@ -53,9 +53,6 @@ func share(position float32, bins int) (bin int, upper float32) {
 	return bin, position - float32(bin)
 }
 
-// around returns the neighbours of a thumbnail's row or column; the border repeats.
-func around(i int) (before, after int) { return max(i-1, 0), min(i+1, Side-1) }
-
 // root replaces each value, none of them negative, by gain·√value. On histograms that keeps a few full bins from
 // drowning the rest.
 func root(values []float32, gain float32) {

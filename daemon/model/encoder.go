@@ -20,8 +20,6 @@ const (
 	baseWidth  = plainWidth + maxComponents
 )
 
-var codeBlock = features.Block{Start: features.Width, End: plainWidth}
-
 // A learner is a trained network. It is never modified.
 type learner struct {
 	classes []string // what its outputs stood for when it trained
@@ -92,7 +90,7 @@ func (s *session) encode(patch *image.RGBA) {
 	s.extractor.Texture(&s.look.Texture)
 	s.look.Sketch.Set(s.features)
 	s.look.SketchNorm = simd.Dot(s.look.Sketch[:], s.look.Sketch[:])
-	s.look.Residual = s.coder.Code(codeBlock.Of(s.features), s.extractor)
+	s.look.Residual = s.coder.Code(features.Codes.Of(s.features), s.extractor)
 	s.look.Blemish = blemish{}
 	clear(s.features[plainWidth:baseWidth])
 	for i, network := range s.networks {

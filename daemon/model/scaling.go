@@ -13,6 +13,7 @@ import (
 const (
 	fixedGain       = 3
 	leastGain       = 0.15 // a block that has told nothing yet may be all that tells the next class apart
+	cellPower       = 0.75 // of a cell's relevance, for its gain
 	learnerVariance = 10   // summed over a learner's features; the fixed blocks come to about 4
 )
 
@@ -30,32 +31,52 @@ func (s scaling) apply(features []float32) {
 	}
 }
 
-// newScaling weighs each fixed block by the share of its variance that lies between classes, so that colour counts
-// for a traffic light and not for a digit.
+// newScaling weighs each block, and each cell in it, by the share of its variance that lies between classes, so that
+// colour counts for a traffic light and not for a digit.
 func newScaling(examples []fastpath.Example, classes int, learners []fastpath.Range) scaling {
 	mean, between, within := analyseVariance(examples, classes)
 	s := evenScaling(len(mean))
 	for i, v := range mean {
 		s.Mean[i] = float32(v)
 	}
-	blocks := append(slices.Clone(features.Blocks), codeBlock)
-	relevance := make([]float64, len(blocks))
-	for i, b := range blocks {
-		if signal := sum(between[b.Start:b.End]); signal > 0 {
-			relevance[i] = signal / (signal + sum(within[b.Start:b.End]))
-		}
+	relevance := make([]float64, len(features.Blocks))
+	for i, b := range features.Blocks {
+		relevance[i] = s.weighCells(b, between, within)
 	}
 	if best := slices.Max(relevance); best > 0 {
-		for i, b := range blocks {
-			fill(b.Of(s.Gain), fixedGain*max(relevance[i]/best, leastGain))
+		for i, b := range features.Blocks {
+			multiply(b.Of(s.Gain), b.Emphasis*max(relevance[i]/best, leastGain))
 		}
 	}
 	for _, r := range learners {
 		const dead = 1e-6 // keeps the gain finite for a learner whose features never move
 		variance := sum(between[r.Start:r.End]) + sum(within[r.Start:r.End])
-		fill(s.Gain[r.Start:r.End], math.Sqrt(learnerVariance/max(variance, dead)))
+		multiply(s.Gain[r.Start:r.End], math.Sqrt(learnerVariance/max(variance, dead))/fixedGain)
 	}
 	return s
+}
+
+// weighCells shifts a block's gain towards the cells that part the classes, and away from what a box takes in of the
+// surroundings. It keeps the block's variance, and returns the share of that which then lies between classes.
+func (s scaling) weighCells(b features.Block, between, within []float64) (relevance float64) {
+	const tiny = 1e-12
+	shares, totals := make([]float64, b.Cells), make([]float64, b.Cells)
+	for i := range shares {
+		cell := b.Cell(i)
+		signal := max(sum(between[cell.Start:cell.End]), 0)
+		totals[i] = signal + sum(within[cell.Start:cell.End]) + tiny
+		shares[i] = signal / totals[i]
+	}
+	var weighed float64
+	best := slices.Max(shares) + tiny
+	for i, share := range shares {
+		gain := max(math.Pow(share/best, cellPower), leastGain)
+		multiply(b.Cell(i).Of(s.Gain), gain)
+		weighed += gain * gain * totals[i]
+		relevance += gain * gain * totals[i] * share
+	}
+	multiply(b.Of(s.Gain), math.Sqrt(sum(totals)/weighed))
+	return relevance / weighed
 }
 
 // analyseVariance returns each feature's mean, and unbiased estimates of its variance between and within classes.
@@ -100,8 +121,8 @@ func sum(values []float64) (total float64) {
 	return total
 }
 
-func fill(values []float32, v float64) {
+func multiply(values []float32, gain float64) {
 	for i := range values {
-		values[i] = float32(v)
+		values[i] *= float32(gain)
 	}
 }

@@ -69,7 +69,7 @@ func TestSmallBriefChangeIsPublished(t *testing.T) {
 	}
 }
 
-func TestSlowDriftIsPublishedOnce(t *testing.T) {
+func TestSlowDriftIsPublished(t *testing.T) {
 	p := newPanel(t)
 	for lamp := float64(unlit); lamp <= lit; lamp++ { // each step is far under the noise
 		p.watch(lamp, 1)

@@ -28,6 +28,7 @@ type checkpoint struct {
 	Scaling     scaling
 	Components  components
 	Whitening   *whitening
+	Span        span
 	Gauge       gauge
 	Detector    []byte // empty for none
 	Temperature fastpath.Temperature
@@ -80,7 +81,7 @@ func (s *snapshot) write(w io.Writer, memory []byte) error {
 	}
 	head := checkpoint{
 		Dictionary: dictionary, Scaling: s.scaling, Components: s.components,
-		Whitening: s.whitening, Gauge: s.gauge, Temperature: s.temperature,
+		Whitening: s.whitening, Span: s.span, Gauge: s.gauge, Temperature: s.temperature,
 		Classes: s.classes, Ledger: s.ledger, Fitted: s.fitted, Tried: s.tried,
 		Entries: len(s.entries), MemoryBytes: len(memory),
 	}
@@ -128,7 +129,7 @@ func (m *mind) read(r *bufio.Reader) error {
 	}
 	m.snapshot = snapshot{
 		encoder: newEncoder(dictionary, learners), scaling: head.Scaling, components: head.Components,
-		whitening: head.Whitening, gauge: head.Gauge, temperature: head.Temperature,
+		whitening: head.Whitening, span: head.Span, gauge: head.Gauge, temperature: head.Temperature,
 		classes: head.Classes, ledger: head.Ledger, fitted: head.Fitted, tried: head.Tried,
 	}
 	if len(head.Detector) > 0 {

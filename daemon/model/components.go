@@ -2,7 +2,7 @@ package model
 
 import (
 	"math"
-	"math/rand/v2"
+	"slices"
 
 	"engram/fastpath"
 	"engram/internal/simd"
@@ -12,17 +12,16 @@ import (
 // features; as many products of plain features drawn at random add two.
 const (
 	maxComponents        = 30
-	examplesPerComponent = 4
+	examplesPerComponent = 2
 	componentSample      = 1024 // examples
-	componentPasses      = 4
-	productShare         = 0.7 // of the plain features' spread, for all the products together
-	componentReach       = 4   // spreads: the clamp that keeps a stranger's products from growing as its square
+	productShare         = 1.5  // of the plain features' spread, for all the products together
+	componentReach       = 4    // spreads of the first: the clamp that keeps a stranger's products from growing as its square
 )
 
 // components are the principal components of the plain features. Until a weak learner joins, their products are what
 // lets fast memory draw a curved boundary.
 type components struct {
-	Axes  [][]float32 // scaled so that each component has about the same spread
+	Axes  [][]float32 // all of one length
 	Limit float32
 }
 
@@ -43,45 +42,25 @@ func (c components) products() (kernels fastpath.Kernels) {
 	return kernels
 }
 
-// newComponents finds, by orthogonal iteration, as many as the examples support and the budget of products holds.
+// newComponents finds as many as the examples support and the budget of products holds.
 func newComponents(examples []fastpath.Example, budget int) components {
 	n := min(maxComponents, len(examples)/examplesPerComponent)
 	for n*(n+1)/2 > budget {
 		n--
 	}
-	sample, rng := spread(examples, componentSample), rand.New(rand.NewPCG(0, 0))
-	axes, variances := make([][]float32, n), make([]float64, n)
-	for i := range axes {
-		axes[i] = make([]float32, plainWidth)
-		for j := range axes[i] {
-			axes[i][j] = rng.Float32() - 0.5
-		}
+	var sample [][]float32
+	var weights []float64
+	for _, e := range spread(examples, componentSample) {
+		sample, weights = append(sample, e.Features[:plainWidth]), append(weights, e.Weight)
 	}
-	for range componentPasses {
-		for i, axis := range axes {
-			next := make([]float32, plainWidth)
-			for _, e := range sample {
-				x := e.Features[:plainWidth]
-				simd.Axpy(next, float32(e.Weight)*simd.Dot(x, axis)/float32(len(sample)), x)
-			}
-			for _, earlier := range axes[:i] {
-				simd.Axpy(next, -simd.Dot(next, earlier), earlier)
-			}
-			variances[i] = float64(length(simd.Dot(next, next)))
-			clear(axis)
-			simd.Axpy(axis, float32(1/max(variances[i], 1e-6)), next)
-		}
-	}
+	axes, variances := principalAxes(sample, weights, n)
 
-	total := variance(examples)
-	spread := math.Sqrt(productShare * math.Sqrt(total/float64(n*(n+1)/2+1)))
-	for i, axis := range axes {
-		gain := float32(spread / math.Sqrt(variances[i]+total/200)) // short of whitening what is only noise
-		for j := range axis {
-			axis[j] *= gain
-		}
+	// One gain serves all axes. Whitening them costs a point on ten meter digits a class.
+	gain := math.Sqrt(productShare * math.Sqrt(variance(examples)) / (sum(variances) + 0.01))
+	for _, axis := range axes {
+		multiply(axis, gain)
 	}
-	return components{axes, float32(componentReach * spread)}
+	return components{axes, float32(componentReach * gain * math.Sqrt(slices.Max(append(variances, 0))))}
 }
 
 // variance is the weighted mean of the squared lengths of centred examples. One still scene has none, yet the next

@@ -25,12 +25,12 @@ func eachView(rows []row, do func(features []float32)) {
 
 // describe encodes every example that can be read, unscaled.
 func (m *Model) describe(ctx context.Context, encoder *encoder, entries []*entry, progress Progress) ([]row, error) {
-	rows, views := make([]row, len(entries)), viewsFor(len(entries))
+	rows, stored := make([]row, len(entries)), count(entries)
 	err := m.eachPatch(ctx, entries, "reading examples", progress, func(i int, patch *image.RGBA) {
 		ses := encoder.borrow()
 		defer ses.release()
 		r := row{entry: &entry{Record: entries[i].Record}}
-		for view := range views + 1 {
+		for view := range viewsFor(stored[r.Class]*len(stored)) + 1 {
 			ses.encode(r.view(patch, view))
 			r.views = append(r.views, slices.Clone(ses.features))
 			if view == 0 {

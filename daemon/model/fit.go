@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"maps"
+	"math"
 	"slices"
 
 	"engram/fastpath"
@@ -57,7 +58,7 @@ func (m *mind) solve(ctx context.Context, rows []row, p plan, options Options) (
 	}
 	stored := count(m.entries)
 	m.classes = slices.Sorted(maps.Keys(stored))
-	m.whitening = newWhitening(m.entries)
+	m.whitening, m.span = newWhitening(m.entries), fitSpan(rows)
 
 	problem := fastpath.Problem{Kernels: p.kernels, Examples: m.pose(rows, stored)}
 	m.scaling = newScaling(problem.Examples, len(m.classes), m.encoder.spans)
@@ -81,7 +82,7 @@ func (m *mind) solve(ctx context.Context, rows []row, p plan, options Options) (
 	if err != nil {
 		return err
 	}
-	m.memory, m.weights, m.temperature = result.Memory, result.Memory.Snapshot(), result.Temperature
+	m.memory, m.weights, m.temperature = result.Memory, result.Memory.Snapshot(), calibrate(result, problem.Examples)
 	for i, e := range m.entries {
 		if result.Tested[i] {
 			e.Trial = m.try(result.LeaveOut[i], problem.Examples[i].Class)
@@ -91,13 +92,35 @@ func (m *mind) solve(ctx context.Context, rows []row, p plan, options Options) (
 	return nil
 }
 
+// calibrate trusts each left-out example more than fastpath.Fit does, whose caution holds confidence to 0.9 with ten
+// examples of two classes, where parking spaces never seen are 0.97 right.
+func calibrate(result *fastpath.Result, examples []fastpath.Example) fastpath.Temperature {
+	const trust, fewTrials = 5, 500 // with more trials, the caution is too small to matter
+	var scores [][]float64
+	var classes []int
+	for i, e := range examples {
+		if result.Tested[i] && !e.Abstain {
+			scores, classes = append(scores, result.LeaveOut[i]), append(classes, e.Class)
+		}
+	}
+	if len(scores) > fewTrials {
+		return result.Temperature
+	}
+	return fastpath.Calibrate(slices.Repeat(scores, trust), slices.Repeat(classes, trust))
+}
+
 // ridges lists those that a fit may choose from. Leaving out cannot set a floor itself: a camera sees the same few
 // scenes over and over, so with hundreds of examples it rewards learning them by heart. On parking spaces never seen,
-// that costs five points.
+// that costs five points. The floor rises as classes differ in size, since a rare class's few heavy examples are the
+// easiest to learn by heart: with 400 parking spaces to 4, that adds nine points to its recall.
 func ridges(examples []fastpath.Example) []float64 {
 	n, unit := float64(len(examples)), variance(examples)
+	imbalance := 1.0 // the square of the geometric mean of the classes' weights
+	for _, e := range examples {
+		imbalance *= math.Pow(e.Weight, 2*e.Weight/n)
+	}
 	var grid []float64
-	for relative := min(max(n/1000, 0.02), 0.7); relative < 10; relative *= 3 {
+	for relative := min(min(max(n/1000, 0.02), 0.7)*imbalance, 9); relative < 10; relative *= 3 {
 		grid = append(grid, relative*unit)
 	}
 	return grid

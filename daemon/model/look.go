@@ -12,6 +12,7 @@ type look struct {
 	Sketch   features.Sketch
 	Texture  features.Texture // whitened
 	Residual float32          // what the dictionary failed to explain
+	OffSpan  float32          // distance from the examples' span
 	Blemish  blemish
 
 	SketchNorm, TextureNorm float32 // squared lengths

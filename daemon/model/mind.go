@@ -20,6 +20,7 @@ type snapshot struct {
 	scaling     scaling
 	components  components
 	whitening   *whitening
+	span        span
 	gauge       gauge
 	detector    *anomaly.Detector // nil unless the last refit saw one class, and none has come since
 	weights     *fastpath.Weights
@@ -48,6 +49,7 @@ func (s *snapshot) mark() mark {
 // perceive sets ses.features and ses.look as this snapshot's fast memory and gauge expect them.
 func (s *snapshot) perceive(ses *session, patch *image.RGBA) {
 	ses.encode(patch)
+	ses.look.OffSpan = s.span.distance(ses.features)
 	s.scaling.apply(ses.features)
 	s.components.apply(ses.features)
 	s.whitening.apply(&ses.look)

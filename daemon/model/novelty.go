@@ -12,8 +12,9 @@ const (
 	gaugeQuantile  = 0.97 // of the probes' own measures
 	sameScene      = 0.35 // the sketch distance that a fifth less light, or heavy noise, makes
 	otherScene     = 0.45 // and that past which two examples are as good as strangers
+	sketchToSpan   = 1.5  // a span has more features than a sketch
 	doubtWeight    = 0.3
-	strangerMargin = 1.23 // true strangers lay 1.15 to 1.24 times as far out, with 20 to 3,000 examples
+	strangerMargin = 1.23 // one in twenty from unseen spaces and meters lies about this much further out
 	wideMargin     = 1.5  // for the two measures that only back strangeness up
 
 	leastStrangeness, leastDistance, leastSurplus = 1.8, 0.5, 0.05 // the limits when the examples hardly vary
@@ -27,10 +28,11 @@ type gauge struct {
 	Surplus     float32 // sparse residual beyond the nearest example's: tells detail that the dictionary has never met
 }
 
-// strangeness joins the distances to the nearest sketch and the nearest texture with fast memory's best score.
-func strangeness(sketch, texture, top float32) float32 {
+// strangeness joins the distances to the examples in content and in texture with fast memory's best score. In content,
+// the nearest sketch speaks for an example too rare or too new to have shaped the span.
+func (l *look) strangeness(sketch, texture, top float32) float32 {
 	doubt := 1 - min(max(top, 0), 1)
-	return length(sketch*texture) * float32(math.Exp(doubtWeight*float64(doubt)))
+	return length(min(l.OffSpan, sketchToSpan*sketch)*texture) * float32(math.Exp(doubtWeight*float64(doubt)))
 }
 
 // novelty is the largest of the measures, each over its limit. top is fast memory's best score.
@@ -42,7 +44,7 @@ func (g gauge) novelty(entries []*entry, l *look, closest *entry, top float32) f
 		}
 	}
 	// A camera's gain changes texture a great deal, so texture alone must not estrange a scene that was taught.
-	kind := min(strangeness(sketch, texture, top)/g.Strangeness, sketch/sameScene)
+	kind := min(l.strangeness(sketch, texture, top)/g.Strangeness, sketch/sameScene)
 	return float64(max(kind, sketch/g.Distance, (l.Residual-closest.Look.Residual)/g.Surplus))
 }
 
@@ -66,7 +68,7 @@ func newGauge(entries []*entry) gauge {
 			top = e.Trial.Top
 		}
 		if sketch < far {
-			kinds = append(kinds, strangeness(sketch, texture, top))
+			kinds = append(kinds, e.Look.strangeness(sketch, texture, top))
 		}
 		// The step from a shut gate to an open one is no measure of how much either varies.
 		if classmate != nil {

@@ -10,12 +10,14 @@ import (
 	"engram/fastpath"
 )
 
-// While examples are few, a fit also tries jittered views of them. Seven add about a point to ten-shot meter digits.
+// While examples are few, a fit also tries jittered views of them. Seven add about four points to ten-shot meter digits.
 const (
 	maxViews = 7
 	viewRows = 1000 // examples and views together, which keeps such a fit to about a second
 )
 
+// viewsFor takes the number of examples that there would be if every class were the size of this one, so that a rare
+// class gets views however common the others are.
 func viewsFor(examples int) int { return min(max(viewRows/max(examples, 1)-1, 0), maxViews) }
 
 // view returns the patch itself for view 0. The others depend only on the example, so that they can be unlearned.
@@ -30,16 +32,17 @@ func (r Record) view(patch *image.RGBA, view int) *image.RGBA {
 // error: where position is the class, as on a dial, they do harm. The result starts with the problem's own examples.
 func fitWithViews(ctx context.Context, problem fastpath.Problem, rows []row) (*fastpath.Result, error) {
 	plain, err := fastpath.Fit(ctx, problem)
-	views := len(rows[0].views) - 1
-	if err != nil || views == 0 || !slices.Contains(plain.Tested, true) {
+	if err != nil || !slices.ContainsFunc(rows, func(r row) bool { return len(r.views) > 1 }) || !slices.Contains(plain.Tested, true) {
 		return plain, err
 	}
 	wider := problem
 	wider.Examples = nil
-	for view := range views + 1 {
+	for view := range maxViews + 1 {
 		for i, e := range problem.Examples {
-			e.Features, e.Weight, e.Abstain = rows[i].views[view], e.Weight/float64(views+1), e.Abstain || view > 0
-			wider.Examples = append(wider.Examples, e)
+			if views := rows[i].views; view < len(views) {
+				e.Features, e.Weight, e.Abstain = views[view], e.Weight/float64(len(views)), e.Abstain || view > 0
+				wider.Examples = append(wider.Examples, e)
+			}
 		}
 	}
 	jittered, err := fastpath.Fit(ctx, wider)
@@ -47,7 +50,7 @@ func fitWithViews(ctx context.Context, problem fastpath.Problem, rows []row) (*f
 		return plain, err
 	}
 	for _, r := range rows {
-		r.Views = views
+		r.Views = len(r.views) - 1
 	}
 	return jittered, nil
 }

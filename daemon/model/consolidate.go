@@ -27,6 +27,8 @@ func (m *Model) Consolidate(ctx context.Context, progress Progress) (outcome Out
 }
 
 func (m *Model) consolidate(ctx context.Context, progress Progress) (Outcome, error) {
+	m.consolidating.Store(true)
+	defer m.consolidating.Store(false)
 	start := m.current.Load()
 	if obstacle := m.obstacle(start); obstacle != "" {
 		return Outcome{Reason: "no learner was trained: " + obstacle}, m.refit(ctx, progress)

@@ -23,7 +23,8 @@ type Model struct {
 	gaps  gaps
 	saved mark // what the store's checkpoint of this mind has seen; zero if there is none
 
-	busy chan struct{} // holds a token while a refit or a consolidation runs
+	busy          chan struct{} // holds a token while a refit or a consolidation runs
+	consolidating atomic.Bool   // from a consolidation's first stage to its last
 
 	dictionary *dictionary
 	observed   reservoir

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"fmt"
 	"image"
 	"math/rand/v2"
 	"slices"
@@ -54,7 +55,8 @@ func (m *Model) ponder() error {
 }
 
 const (
-	maxQuestions   = 24 // at most 5 MB of patches
+	maxQuestions   = 24  // at most 5 MB of patches
+	maxDismissed   = 256 // looks remembered; the oldest is forgotten first
 	questionRadius = 2 * groupRadius
 	sureEnough     = 0.8
 )
@@ -78,9 +80,10 @@ func (a Answer) doubt() float64 {
 
 // questions is a bounded list in which no two look alike. It lives only in memory.
 type questions struct {
-	mu     sync.Mutex
-	list   []Question // most doubtful first
-	lastID uint64
+	mu        sync.Mutex
+	list      []Question // most doubtful first
+	dismissed []look     // oldest first; nothing like these is asked
+	lastID    uint64
 }
 
 func byDoubt(a, b Question) int { return cmp.Compare(b.Answer.doubt(), a.Answer.doubt()) }
@@ -88,8 +91,9 @@ func byDoubt(a, b Question) int { return cmp.Compare(b.Answer.doubt(), a.Answer.
 func (qs *questions) consider(q Question) {
 	qs.mu.Lock()
 	defer qs.mu.Unlock()
-	alike := func(other Question) bool { return q.look.distance(&other.look) < questionRadius }
-	if q.Answer.doubt() <= 0 || slices.ContainsFunc(qs.list, alike) {
+	alike := func(other look) bool { return q.look.distance(&other) < questionRadius }
+	asked := func(other Question) bool { return alike(other.look) }
+	if q.Answer.doubt() <= 0 || slices.ContainsFunc(qs.list, asked) || slices.ContainsFunc(qs.dismissed, alike) {
 		return
 	}
 	qs.lastID++
@@ -117,4 +121,31 @@ func (m *Model) Questions() []Question {
 	qs.list = slices.DeleteFunc(qs.list, func(q Question) bool { return q.Answer.doubt() <= 0 })
 	slices.SortStableFunc(qs.list, byDoubt)
 	return slices.Clone(qs.list)
+}
+
+// Question returns one that is still open.
+func (m *Model) Question(id uint64) (Question, error) {
+	open := m.Questions()
+	i := slices.IndexFunc(open, func(q Question) bool { return q.ID == id })
+	if i < 0 {
+		return Question{}, fmt.Errorf("question %d: %w, or settled by teaching", id, ErrNotFound)
+	}
+	return open[i], nil
+}
+
+// Dismiss closes a question without teaching it. Its place is freed, and its lookalikes are not asked.
+func (m *Model) Dismiss(id uint64) error {
+	q, err := m.Question(id)
+	if err == nil {
+		m.questions.dismiss(q)
+	}
+	return err
+}
+
+func (qs *questions) dismiss(q Question) {
+	qs.mu.Lock()
+	defer qs.mu.Unlock()
+	qs.list = slices.DeleteFunc(qs.list, func(other Question) bool { return other.ID == q.ID })
+	qs.dismissed = append(qs.dismissed, q.look)
+	qs.dismissed = slices.Delete(qs.dismissed, 0, max(len(qs.dismissed)-maxDismissed, 0))
 }

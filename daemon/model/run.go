@@ -63,6 +63,26 @@ func (m *Model) work(ctx context.Context, quiet int, progress Progress) error {
 	return nil
 }
 
+// RefitIfDue does now the refit that Run would do once teaching paused, if any. It never waits for a consolidation,
+// which takes minutes and ends with a refit of its own.
+func (m *Model) RefitIfDue(ctx context.Context, progress Progress) error {
+	for !m.consolidating.Load() && m.current.Load().refitDue(refitPause) {
+		select {
+		case m.busy <- struct{}{}:
+			defer func() { <-m.busy }()
+			if !m.current.Load().refitDue(refitPause) {
+				return nil
+			}
+			return m.refit(ctx, progress)
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(100 * time.Millisecond): // what holds the token may yet turn out to be a consolidation
+			progress.report("waiting for a refit", 0, 1)
+		}
+	}
+	return nil
+}
+
 // refitDue waits for a tenth more examples, an edit or a new class, and then for a pause. Each refit writes a
 // checkpoint of several megabytes, so a trickle of examples must not bring one each.
 func (s *snapshot) refitDue(quiet int) bool {

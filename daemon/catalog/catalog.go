@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"io"
+	"log/slog"
 	"maps"
 	"slices"
 	"sync"
@@ -92,7 +94,7 @@ func (c *Catalog) Ensure(name string) (*Entry, error) {
 	if len(c.entries) == MaxModels {
 		return nil, fmt.Errorf("%w: model %q would be one more than the %d that a node holds", model.ErrInvalid, name, MaxModels)
 	}
-	m, err := model.Open(c.dir.Model(name), c.options)
+	m, err := model.Open(reportingStore{c.dir.Model(name), name}, c.options)
 	if err != nil {
 		return nil, fmt.Errorf("model %q: %w", name, err)
 	}
@@ -123,4 +125,18 @@ func (c *Catalog) Classify(_ context.Context, name string, patch *image.RGBA) (m
 		return model.Answer{}, err
 	}
 	return e.Classify(patch)
+}
+
+// A reportingStore logs each derived part that cannot be read. The model makes the part again, so it is said once.
+type reportingStore struct {
+	model.Store
+	name string
+}
+
+func (s reportingStore) Restore(part string, read func(io.Reader) error) error {
+	err := s.Store.Restore(part, read)
+	if err != nil && !errors.Is(err, model.ErrNotFound) {
+		slog.Warn("a derived file cannot be read, and will be made again from the examples", "model", s.name, "part", part, "cause", err)
+	}
+	return err
 }

@@ -3,7 +3,12 @@ package catalog
 import (
 	"context"
 	"errors"
+	"image"
+	"log"
 	"log/slog"
+	"maps"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -48,24 +53,23 @@ func TestModelsTakeTurnsToTrain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := &Catalog{trainer: make(chan struct{}, 1)}
 		quiet := func(string, int, int) {}
-		first, _ := c.inTurn(t.Context(), &Entry{}, quiet)
-		first(trainingStage, 1, 2)
+		first, _ := c.inTurn(t.Context(), quiet)
+		first(model.StageTraining, 1, 2)
 
 		var started atomic.Bool
-		second, leave := c.inTurn(t.Context(), &Entry{}, quiet)
+		second, leave := c.inTurn(t.Context(), quiet)
 		second("fitting", 1, 2) // other stages never wait
 		go func() {
-			second(trainingStage, 1, 2)
+			second(model.StageTraining, 1, 2)
 			started.Store(true)
 		}()
 
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
-		impatient := &Entry{}
-		third, giveUp := c.inTurn(ctx, impatient, quiet)
-		third(trainingStage, 1, 2)
+		third, giveUp := c.inTurn(ctx, quiet)
+		third(model.StageTraining, 1, 2)
 		giveUp()
-		if started.Load() || !c.Consolidating() || impatient.training.Load() != 0 {
+		if started.Load() || !c.Consolidating() {
 			t.Fatal("the first model lost its turn")
 		}
 
@@ -78,4 +82,57 @@ func TestModelsTakeTurnsToTrain(t *testing.T) {
 			t.Error("still consolidating")
 		}
 	})
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func example(class string, side int) model.Example {
+	patch := image.NewRGBA(image.Rect(0, 0, side, side))
+	for i := range patch.Pix {
+		patch.Pix[i] = 0xff
+	}
+	return model.Example{Class: class, Patch: patch}
+}
+
+func TestAClassHasOneSpelling(t *testing.T) {
+	const composed, decomposed = "caf\u00e9", "cafe\u0301"
+	c, err := Borrow(t.TempDir())
+	check(t, err)
+	defer c.Close()
+	e, err := c.Ensure("m")
+	check(t, err)
+	for _, batch := range [][]model.Example{{example(decomposed, 1), example(composed, 2)}, {example(composed, 3)}} {
+		_, err := e.Teach(batch...)
+		check(t, err)
+	}
+	if got := e.Summary().Classes; !maps.Equal(got, map[string]int{decomposed: 3}) {
+		t.Errorf("classes = %v", got)
+	}
+}
+
+func TestADamagedCheckpointIsLoggedOnce(t *testing.T) {
+	var said strings.Builder
+	defer log.SetOutput(log.Writer())
+	log.SetOutput(&said) // where slog's default writes
+	path := t.TempDir()
+	command := func() {
+		c, err := Borrow(path)
+		check(t, err)
+		_, err = c.Teach(t.Context(), "m", example("a", 2))
+		check(t, errors.Join(err, c.Refit(t.Context(), "m", nil), c.Close()))
+	}
+	command()
+	files, err := filepath.Glob(filepath.Join(path, "derived", "*.checkpoint*"))
+	check(t, err)
+	check(t, os.Truncate(files[0], 100))
+	command()
+	command()
+	if text := said.String(); strings.Count(text, "\n") != 1 || !strings.Contains(text, files[0]) {
+		t.Errorf("logged %q", text)
+	}
 }

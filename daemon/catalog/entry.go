@@ -24,13 +24,9 @@ type Entry struct {
 	Name string
 
 	lessons   atomic.Uint64
-	training  atomic.Int32                       // consolidations that are training, or waiting their turn to
 	interrupt atomic.Pointer[context.CancelFunc] // ends the background work in progress; nil before Run
 
 	editing sync.Mutex // held from an edit's checks to its end
-
-	asking    sync.Mutex
-	dismissed map[uint64]bool // questions that the model still holds
 }
 
 // An Edit is what a change did.
@@ -53,10 +49,32 @@ func (e *Entry) lesson(err error) error {
 	return err
 }
 
-// Teach adds examples, and returns their ids once they are durable.
+// Teach adds examples, and returns their ids once they are durable. A class keeps the spelling that it was first given.
 func (e *Entry) Teach(examples ...model.Example) ([]uint64, error) {
+	e.editing.Lock()
+	defer e.editing.Unlock()
+	examples, names := slices.Clone(examples), e.classes()
+	for i := range examples {
+		var known bool
+		if examples[i].Class, known = spell(names, examples[i].Class); !known {
+			names = append(names, examples[i].Class)
+		}
+	}
 	ids, err := e.Model.Teach(examples...)
 	return ids, e.lesson(err)
+}
+
+// Label teaches a question's patch, which settles it.
+func (e *Entry) Label(id uint64, class string) (Edit, error) {
+	q, err := e.Question(id)
+	if err != nil {
+		return Edit{}, err
+	}
+	ids, err := e.Teach(model.Example{Class: class, Patch: q.Patch})
+	if err != nil {
+		return Edit{}, err
+	}
+	return Edit{ID: ids[0], To: e.classOf(ids[0]), Examples: 1}, nil
 }
 
 // Remove takes an example away.
@@ -71,7 +89,7 @@ func (e *Entry) Remove(id uint64) (Edit, error) {
 func (e *Entry) Relabel(id uint64, class string) (Edit, error) {
 	e.editing.Lock()
 	defer e.editing.Unlock()
-	class, _ = e.spell(class)
+	class, _ = spell(e.classes(), class)
 	edit := Edit{ID: id, From: e.classOf(id), To: class, Examples: 1}
 	return edit, e.lesson(e.Model.Relabel(id, class))
 }
@@ -84,7 +102,7 @@ func (e *Entry) Rename(from, to string) (Edit, error) {
 	if err != nil {
 		return Edit{}, err
 	}
-	if other, taken := e.spell(to); taken && other != from {
+	if other, taken := spell(e.classes(), to); taken && other != from {
 		return Edit{}, fmt.Errorf("class %q: %w: choose another, or merge the two", to, ErrTaken)
 	}
 	return Edit{From: from, To: to, Examples: len(members)}, e.lesson(e.Model.Rename(from, to))
@@ -121,9 +139,9 @@ func (e *Entry) Delete(class string) (Edit, error) {
 // Class returns a class's name as the model spells it, and its stored examples, oldest first.
 func (e *Entry) Class(name string) (string, []model.Record, error) {
 	const mostNamed = 20
-	name, known := e.spell(name)
+	names := e.classes()
+	name, known := spell(names, name)
 	if !known {
-		names := e.classes()
 		if len(names) > mostNamed {
 			names = append(names[:mostNamed], "…")
 		}
@@ -132,10 +150,9 @@ func (e *Entry) Class(name string) (string, []model.Record, error) {
 	return name, slices.DeleteFunc(e.Examples(), func(r model.Record) bool { return r.Class != name }), nil
 }
 
-// spell finds the class that a name means, or else returns the name. A folder from a Mac may hold é as two code
+// spell finds which of names a name means, or else returns the name. A folder from a Mac may hold é as two code
 // points where a keyboard gives one.
-func (e *Entry) spell(name string) (_ string, known bool) {
-	names := e.classes()
+func spell(names []string, name string) (_ string, known bool) {
 	if slices.Contains(names, name) {
 		return name, true
 	}

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -29,7 +28,7 @@ func Open(path string, options model.Options) (*Catalog, error) {
 	c.options = options
 	text, err := json.Marshal(options)
 	if err == nil {
-		err = WriteFile(filepath.Join(path, budgetsName), text)
+		err = state.WriteFile(filepath.Join(path, budgetsName), text)
 	}
 	if err != nil {
 		return nil, errors.Join(err, c.Close())
@@ -73,21 +72,4 @@ func Await[T any](ctx context.Context, log *slog.Logger, try func() (T, error)) 
 			return got, ctx.Err()
 		}
 	}
-}
-
-// WriteFile gives a small private file in a locked state folder its content, wholly or not at all. It writes nothing
-// if the content is there already, so a node with a full disk still starts.
-func WriteFile(path string, content []byte) error {
-	if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, content) {
-		return nil
-	}
-	draft, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = draft.Write(content)
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
 }

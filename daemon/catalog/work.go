@@ -8,9 +8,6 @@ import (
 	"engram/daemon/model"
 )
 
-// trainingStage is the stage of a model's progress in which a network trains.
-const trainingStage = "training"
-
 // Run does the background work of every model that is or will be open, until ctx ends.
 func (c *Catalog) Run(ctx context.Context) {
 	var workers sync.WaitGroup
@@ -30,20 +27,19 @@ func (c *Catalog) tend(ctx context.Context, e *Entry) {
 	for ctx.Err() == nil {
 		round, interrupt := context.WithCancel(ctx)
 		e.interrupt.Store(&interrupt)
-		progress, leave := c.inTurn(round, e, func(string, int, int) {})
+		progress, leave := c.inTurn(round, func(string, int, int) {})
 		e.Run(round, progress)
 		leave()
 	}
 }
 
-// Refit refits a model's fast memory on all of its storage. If the model is training, it returns at once and does
-// not wait minutes: a consolidation ends with a refit of its own.
+// Refit refits a model's fast memory if that is due, and no consolidation is about to.
 func (c *Catalog) Refit(ctx context.Context, name string, progress model.Progress) error {
 	e, err := c.Get(name)
-	if err != nil || e.training.Load() > 0 {
+	if err != nil {
 		return err
 	}
-	return e.Refit(ctx, progress)
+	return e.RefitIfDue(ctx, progress)
 }
 
 // Consolidate trains a model's next learner, to the end. It takes the place of one that is training in the
@@ -56,7 +52,7 @@ func (c *Catalog) Consolidate(ctx context.Context, name string, progress model.P
 	if interrupt := e.interrupt.Load(); interrupt != nil {
 		(*interrupt)()
 	}
-	progress, leave := c.inTurn(ctx, e, progress)
+	progress, leave := c.inTurn(ctx, progress)
 	defer leave()
 	return e.Consolidate(ctx, progress)
 }
@@ -66,24 +62,20 @@ func (c *Catalog) Consolidating() bool { return len(c.trainer) > 0 }
 
 // inTurn wraps progress so that one model trains at a time: the others stand still in their first report of training.
 // The caller calls leave when the work has returned.
-func (c *Catalog) inTurn(ctx context.Context, e *Entry, progress model.Progress) (_ model.Progress, leave func()) {
+func (c *Catalog) inTurn(ctx context.Context, progress model.Progress) (_ model.Progress, leave func()) {
 	holding := false
 	leave = func() {
 		if holding {
 			holding = false
-			e.training.Add(-1)
 			<-c.trainer
 		}
 	}
 	return func(stage string, done, total int) {
 		switch {
-		case stage != trainingStage:
+		case stage != model.StageTraining:
 			leave()
 		case !holding:
-			e.training.Add(1)
-			if holding = c.awaitTurn(ctx, progress); !holding {
-				e.training.Add(-1)
-			}
+			holding = c.awaitTurn(ctx, progress)
 		}
 		progress(stage, done, total)
 	}, leave

@@ -59,12 +59,13 @@ type console struct {
 	stdout, stderr io.Writer
 	log            *slog.Logger
 	progress       *progress.Display
+	hide           *strings.Replacer // takes passwords out of errors
 }
 
 // complain writes an error, a line for each of its parts.
 func (c *console) complain(err error) {
 	c.progress.Clear()
-	for line := range strings.SplitSeq(err.Error(), "\n") {
+	for line := range strings.SplitSeq(c.hide.Replace(err.Error()), "\n") {
 		fmt.Fprintln(c.stderr, "engram:", line)
 	}
 }
@@ -81,7 +82,8 @@ func Main(args []string, stdout, stderr io.Writer) int {
 }
 
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	c := &console{stdout: stdout, stderr: stderr, log: slog.New(slog.NewTextHandler(stderr, nil)), progress: progress.New(stderr)}
+	c := &console{stdout: stdout, stderr: stderr, log: slog.New(slog.NewTextHandler(stderr, nil)), progress: progress.New(stderr), hide: hideAddresses(args)}
+	slog.SetDefault(c.log) // for cameras and catalogs, which are given no logger
 	parser := kong.Must(&commands{},
 		kong.Name("engram"),
 		kong.Description("A camera that you teach."),

@@ -56,12 +56,12 @@ func (t target) reachTaught(ctx context.Context, c *console) (models, error) {
 	return t.reach(ctx, c)
 }
 
-// skipped is the error of a command that went on past files that it could not use.
-func skipped(files int) error {
-	if files == 0 {
+// skipped is the error of a command that went on past files or folders that it could not use.
+func skipped(paths int) error {
+	if paths == 0 {
 		return nil
 	}
-	return fmt.Errorf("%s could not be used", count(files, "file"))
+	return fmt.Errorf("%s could not be used", count(paths, "path"))
 }
 
 func count(n int, noun string) string {

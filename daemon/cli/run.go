@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"log/slog"
 
 	"golang.org/x/sync/errgroup"
 
@@ -20,7 +19,6 @@ type runCommand struct {
 }
 
 func (r *runCommand) Run(ctx context.Context, c *console) (err error) {
-	slog.SetDefault(c.log) // for cameras, which are given no logger
 	s, err := settings.Load(settings.Flags{Config: r.Config, State: r.State, Source: r.Source})
 	if err != nil {
 		return err

@@ -37,6 +37,9 @@ func (t *teachCommand) Run(ctx context.Context, c *console) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := anyUsable(items); err != nil { // first, so that a mistake makes no state folder
+		return err
+	}
 	m, err := t.reach(ctx, c)
 	if err != nil {
 		return err
@@ -65,6 +68,19 @@ func (t *teachCommand) list() (items []dataset.Item, err error) {
 		items = append(items, more...)
 	}
 	return items, nil
+}
+
+// anyUsable reads as far as the first image. If there is none, it says what is wrong with each item.
+func anyUsable(items []dataset.Item) error {
+	var errs []error
+	for _, item := range items {
+		err := dataset.Read(item).Err
+		if err == nil {
+			return nil
+		}
+		errs = append(errs, err)
+	}
+	return errors.Join(append(errs, errors.New("there is no image to teach: give JPEG, PNG, BMP or WebP files"))...)
 }
 
 // finish does now what a daemon would do when idle.

@@ -19,7 +19,7 @@ const (
 	ModelFailed     Code = "model-failed"        // a model cannot be opened
 	AnswerFailed    Code = "answer-failed"       // a region's patch cannot be classified
 	LearningFailed  Code = "learning-failed"     // a model's background work failed, and will be tried again
-	StorageFull     Code = "storage-nearly-full" // a model will soon drop examples to take new ones
+	StorageFull     Code = "storage-nearly-full" // a notice: a model drops examples to take new ones, or soon will
 	ExamplesDamaged Code = "examples-damaged"    // stored examples fail their checksums
 )
 
@@ -29,6 +29,7 @@ type Condition struct {
 	Subject string    `json:"subject"` // the camera, region or model, or "mqtt"
 	Cause   string    `json:"cause"`   // the latest one reported
 	Since   time.Time `json:"since"`
+	Notice  bool      `json:"notice,omitempty"` // the node works as designed, so the status stays ok
 }
 
 // A Report is a node's health at one moment.
@@ -76,7 +77,7 @@ func (t *Tracker) Note(code Code, subject string, cause error) bool {
 		return known
 	}
 	if !known {
-		c = Condition{Code: code, Subject: subject, Since: time.Now()}
+		c = Condition{Code: code, Subject: subject, Since: time.Now(), Notice: code == StorageFull}
 	}
 	c.Cause = cause.Error()
 	t.present[k] = c
@@ -87,10 +88,22 @@ func (t *Tracker) Note(code Code, subject string, cause error) bool {
 func (t *Tracker) Report() Report {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if len(t.present) == 0 {
-		return Report{Status: "ok", Conditions: []Condition{}}
-	}
-	return Report{Status: "degraded", Conditions: slices.SortedFunc(maps.Values(t.present), func(a, b Condition) int {
+	r := Report{Status: "ok", Conditions: slices.AppendSeq([]Condition{}, maps.Values(t.present))}
+	slices.SortFunc(r.Conditions, func(a, b Condition) int {
 		return cmp.Or(cmp.Compare(a.Code, b.Code), cmp.Compare(a.Subject, b.Subject))
-	})}
+	})
+	if r.Faults() > 0 {
+		r.Status = "degraded"
+	}
+	return r
+}
+
+// Faults counts the conditions that are more than notices.
+func (r Report) Faults() (n int) {
+	for _, c := range r.Conditions {
+		if !c.Notice {
+			n++
+		}
+	}
+	return n
 }

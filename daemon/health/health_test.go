@@ -29,3 +29,15 @@ func TestOneCauseIsOneAlarm(t *testing.T) {
 		t.Errorf("want two warnings and two recoveries, got:\n%s", &log)
 	}
 }
+
+func TestFullStorageIsOnlyANotice(t *testing.T) {
+	tracker := NewTracker(slog.New(slog.DiscardHandler))
+	tracker.Set(StorageFull, "gate", errors.New("10 of 10"))
+	if r := tracker.Report(); r.Status != "ok" || len(r.Conditions) != 1 || !r.Conditions[0].Notice {
+		t.Errorf("report = %+v", r)
+	}
+	tracker.Set(CameraDown, "yard", errors.New("refused"))
+	if r := tracker.Report(); r.Status != "degraded" || r.Faults() != 1 {
+		t.Errorf("report with a fault = %+v", r)
+	}
+}

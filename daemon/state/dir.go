@@ -6,9 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"sync"
+	"sync/atomic"
+	"syscall"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -39,7 +40,8 @@ var ErrLocked = errors.New("in use by another engram process")
 type Dir struct {
 	path   string
 	db     *bolt.DB
-	saving sync.Mutex // guards the draft file of parts
+	broken atomic.Pointer[brokenError] // set for good once damage is met
+	saving sync.Mutex                  // guards the draft file of parts
 }
 
 // Open locks the state directory at path, making it if need be.
@@ -60,27 +62,49 @@ func Exists(path string) (bool, error) {
 	return err == nil, err
 }
 
-func (d *Dir) open() (err error) {
+func (d *Dir) open() error {
 	if err := os.MkdirAll(d.path, 0o700); err != nil {
 		return err
 	}
-	d.db, err = bolt.Open(filepath.Join(d.path, databaseName), 0o600, &bolt.Options{Timeout: lockPatience})
-	if errors.Is(err, bolterrors.ErrTimeout) {
-		return ErrLocked
+	if info, err := os.Stat(d.file()); err == nil && info.Size() == 0 { // bbolt would take it for a new one
+		if _, err := os.Stat(filepath.Join(d.path, derivedName)); err == nil {
+			return d.breakDown("it is empty")
+		}
 	}
-	if err != nil {
-		return fmt.Errorf("open %s: %w", databaseName, err)
+	if err := d.guard(d.openDatabase); err != nil {
+		return err
 	}
 	if err := d.checkVersion(); err != nil {
-		return errors.Join(err, d.db.Close())
+		return errors.Join(err, d.Close())
 	}
 	return nil
+}
+
+func (d *Dir) openDatabase() (err error) {
+	d.db, err = bolt.Open(d.file(), 0o600, &bolt.Options{Timeout: lockPatience})
+	_, refused := errors.AsType[syscall.Errno](err)
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, bolterrors.ErrTimeout):
+		return ErrLocked
+	case refused:
+		return fmt.Errorf("open %s: %w", databaseName, err)
+	}
+	return d.breakDown(err)
 }
 
 // checkVersion stamps a new database, and writes nothing to any other.
 func (d *Dir) checkVersion() error {
 	var stamp string
 	err := d.view(func(tx *bolt.Tx) error {
+		info, err := os.Stat(d.file())
+		if err != nil {
+			return err
+		}
+		if info.Size() < tx.Size() {
+			return d.breakDown(fmt.Sprintf("it has %d of its %d bytes", info.Size(), tx.Size()))
+		}
 		if meta := tx.Bucket(metaBucket); meta != nil {
 			stamp = string(meta.Get(versionKey))
 		}
@@ -98,7 +122,7 @@ func (d *Dir) checkVersion() error {
 }
 
 func (d *Dir) format() error {
-	err := d.db.Update(func(tx *bolt.Tx) error {
+	err := d.update(func(tx *bolt.Tx) error {
 		if _, err := tx.CreateBucket(modelsBucket); err != nil {
 			return err
 		}
@@ -131,27 +155,11 @@ func (d *Dir) Model(name string) model.Store {
 	return &store{dir: d, name: name}
 }
 
-// Close releases the directory. Close its models first.
+// Close releases the directory. Close its models first. A damaged database stays locked until the process ends,
+// since bbolt may have panicked with its own locks held.
 func (d *Dir) Close() error {
-	return d.db.Close()
-}
-
-// view reads the database, and leaves none of it resident.
-func (d *Dir) view(read func(*bolt.Tx) error) error {
-	return d.db.View(func(tx *bolt.Tx) error {
-		defer releasePages(tx)
-		return read(tx)
-	})
-}
-
-// syncDir makes a directory's entries durable. Windows journals them, and has no such call.
-func syncDir(path string) error {
-	if runtime.GOOS == "windows" {
+	if d.broken.Load() != nil {
 		return nil
 	}
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return d.db.Close()
 }

@@ -21,35 +21,20 @@ func (s *store) partPath(part string) string {
 func (s *store) Save(part string, write func(io.Writer) error) error {
 	s.dir.saving.Lock()
 	defer s.dir.saving.Unlock()
-	folder := filepath.Join(s.dir.path, derivedName)
-	if err := os.MkdirAll(folder, 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Join(s.dir.path, derivedName), 0o700); err != nil {
 		return err
 	}
-	draft := filepath.Join(folder, "draft") // one name, so that crashes cannot litter the folder
-	if err := writeCompressed(draft, write); err != nil {
-		_ = os.Remove(draft) // frees a full disk; the write's error is the one to report
+	err := replaceFile(s.partPath(part), func(file io.Writer) error {
+		encoder, err := zstd.NewWriter(file, encoderOptions...)
+		if err != nil {
+			return err
+		}
+		return errors.Join(write(encoder), encoder.Close())
+	})
+	if err != nil {
 		return fmt.Errorf("save the %s of model %q: %w", part, s.name, err)
 	}
-	if err := os.Rename(draft, s.partPath(part)); err != nil {
-		return err
-	}
-	return syncDir(folder)
-}
-
-func writeCompressed(path string, write func(io.Writer) error) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	encoder, err := zstd.NewWriter(file, encoderOptions...)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(write(encoder), encoder.Close()); err != nil {
-		return err
-	}
-	return file.Sync()
+	return nil
 }
 
 func (s *store) Restore(part string, read func(io.Reader) error) error {

@@ -189,6 +189,77 @@ func TestDamageIsReported(t *testing.T) {
 	}
 }
 
+// Whatever is cut off or zeroed, the store gives all that was taught, or names one patch, or names the database.
+func TestADamagedDatabaseIsNamed(t *testing.T) {
+	d := open(t, t.TempDir())
+	change := model.Change{Patches: map[uint64]*image.RGBA{}}
+	for id := uint64(1); id <= 12; id++ {
+		change.Put, change.Patches[id] = append(change.Put, model.Record{ID: id, Class: "a"}), noise(30, 30+int(id))
+	}
+	check(t, d.Model("m").Apply(change))
+	whole, err := os.ReadFile(d.file())
+	check(t, err)
+	var used int
+	check(t, d.view(func(tx *bolt.Tx) error { used = int(tx.Size()); return nil }))
+
+	use := func(content []byte) error {
+		path := t.TempDir()
+		check(t, os.Mkdir(filepath.Join(path, derivedName), 0o700))
+		check(t, os.WriteFile(filepath.Join(path, databaseName), content, 0o600))
+		d, err := Open(path)
+		if err != nil {
+			return err
+		}
+		defer func() { check(t, d.Close()) }()
+		s := d.Model("m")
+		if c, err := s.Load(); err != nil {
+			return err
+		} else if len(c.Records) != len(change.Put) {
+			t.Errorf("loaded %+v", c)
+		}
+		for id := range change.Patches {
+			if _, err := s.Patch(id); err != nil && !errors.Is(err, model.ErrDamaged) {
+				if s.Apply(change) == nil {
+					t.Error("wrote to a damaged database")
+				}
+				return err
+			}
+		}
+		return s.Apply(change)
+	}
+	named := func(err error) bool {
+		return err != nil && strings.Contains(err.Error(), databaseName+" is damaged") && !errors.Is(err, model.ErrDamaged) && !errors.Is(err, model.ErrNotFound)
+	}
+	page, noticed := os.Getpagesize(), 0
+	for at := 0; at < used; at += page {
+		if err := use(whole[:at]); !named(err) {
+			t.Errorf("cut at %d: %v", at, err)
+		}
+		if at < 2*page {
+			continue // to bbolt a bad meta page is a commit that a power cut tore, and it goes back one
+		}
+		if err := use(slices.Concat(whole[:at], make([]byte, page), whole[at+page:])); named(err) {
+			noticed++
+		} else if err != nil {
+			t.Errorf("zeroed at %d: %v", at, err)
+		}
+	}
+	if noticed < 3 || !named(use(make([]byte, used))) {
+		t.Errorf("noticed %d zeroed pages, or not a zeroed file", noticed)
+	}
+}
+
+func TestWriteFileLeavesOnlyTheFile(t *testing.T) {
+	folder := t.TempDir()
+	path := filepath.Join(folder, "token")
+	check(t, errors.Join(WriteFile(path, []byte("old")), WriteFile(path, []byte("new"))))
+	failed := replaceFile(path, func(io.Writer) error { return io.ErrShortWrite })
+	content, _ := os.ReadFile(path)
+	if left, _ := os.ReadDir(folder); failed == nil || string(content) != "new" || len(left) != 1 {
+		t.Errorf("got %v, %q and %v", failed, content, left)
+	}
+}
+
 func FuzzDecodePatch(f *testing.F) {
 	f.Add([]byte{0, 1, 0, 2, 1, 2, 3, 4, 5, 6})
 	f.Add([]byte{255, 255, 255, 255})

@@ -39,7 +39,7 @@ func (s *store) Load() (model.Catalogue, error) {
 			return nil
 		}
 		if err := unseal(b.Get(ledgerKey), &c.Ledger); err != nil {
-			return fmt.Errorf("the ledger of model %q is %w: restore %s from a backup", s.name, err, s.dir.db.Path())
+			return fmt.Errorf("the ledger of model %q is %w: restore %s from a backup", s.name, err, s.dir.file())
 		}
 		return b.Bucket(recordsBucket).ForEach(func(k, v []byte) error {
 			var record model.Record
@@ -55,18 +55,17 @@ func (s *store) Load() (model.Catalogue, error) {
 }
 
 func (s *store) Apply(change model.Change) error {
-	err := s.dir.db.Update(func(tx *bolt.Tx) error {
-		defer releasePages(tx)
+	err := s.dir.update(func(tx *bolt.Tx) error {
 		b, err := tx.Bucket(modelsBucket).CreateBucketIfNotExists([]byte(s.name))
 		if err != nil {
 			return err
 		}
 		return apply(b, change)
 	})
-	if err != nil {
-		return fmt.Errorf("write to %s: %w", s.dir.db.Path(), err)
+	if err != nil && s.dir.broken.Load() == nil {
+		return fmt.Errorf("write to %s: %w", s.dir.file(), err)
 	}
-	return nil
+	return err
 }
 
 func apply(b *bolt.Bucket, change model.Change) error {
@@ -98,9 +97,13 @@ func apply(b *bolt.Bucket, change model.Change) error {
 
 func (s *store) Patch(id uint64) (patch *image.RGBA, err error) {
 	err = s.dir.view(func(tx *bolt.Tx) error {
-		var data []byte
-		if b := s.bucket(tx); b != nil {
-			data = b.Bucket(patchesBucket).Get(key(id))
+		b := s.bucket(tx)
+		if b == nil {
+			return model.ErrNotFound
+		}
+		data := b.Bucket(patchesBucket).Get(key(id))
+		if data == nil && b.Bucket(recordsBucket).Get(key(id)) != nil { // they come and go in one transaction
+			return s.dir.breakDown("its index has lost a patch")
 		}
 		if data == nil {
 			return model.ErrNotFound

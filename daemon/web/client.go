@@ -99,7 +99,7 @@ func (c *Client) Do(ctx context.Context, name string, call Call) (reply []byte, 
 	return reply, err
 }
 
-// Refit refits a model's fast memory on all of its storage.
+// Refit refits a model's fast memory if that is due.
 func (c *Client) Refit(ctx context.Context, name string, progress model.Progress) error {
 	_, err := c.follow(ctx, name, "refit", progress)
 	return err

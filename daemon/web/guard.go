@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"engram/daemon/catalog"
+	"engram/daemon/state"
 )
 
 const (
@@ -61,12 +61,12 @@ func isLoopback(host string) bool {
 }
 
 // loadToken returns the state folder's token, making it at the first start.
-func loadToken(state string) (string, error) {
-	path := filepath.Join(state, tokenName)
+func loadToken(folder string) (string, error) {
+	path := filepath.Join(folder, tokenName)
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		text = []byte(rand.Text() + "\n")
-		err = catalog.WriteFile(path, text)
+		err = state.WriteFile(path, text)
 	}
 	if err != nil {
 		return "", err

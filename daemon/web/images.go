@@ -1,7 +1,7 @@
 package web
 
 import (
-	"errors"
+	"bytes"
 	"fmt"
 	"image"
 	"io"
@@ -11,23 +11,19 @@ import (
 	"engram/edge"
 )
 
-const (
-	maxBody = 64 << 20 // bytes: a phone's largest photograph, with room to spare
-
-	// MaxBatch is the most examples that one request teaches.
-	MaxBatch = 256
-)
+// MaxBatch is the most examples that one request teaches.
+const MaxBatch = 256
 
 type teachReply struct {
 	IDs []uint64 `json:"ids"`
 }
 
-func (a *api) teach(r *http.Request) (any, error) {
+func (a *api) teach(r *http.Request, body []byte) (any, error) {
 	class, err := queryName(r, "label")
 	if err != nil {
 		return nil, err
 	}
-	patch, err := a.readPatch(r.Body)
+	patch, err := a.readPatch(body)
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +32,8 @@ func (a *api) teach(r *http.Request) (any, error) {
 }
 
 // teachBatch teaches all the files of a form or none, each as the class that its field is named after.
-func (a *api) teachBatch(r *http.Request) (any, error) {
+func (a *api) teachBatch(r *http.Request, body []byte) (any, error) {
+	r.Body = io.NopCloser(bytes.NewReader(body))
 	form, err := r.MultipartReader()
 	if err != nil {
 		return nil, refuse(http.StatusUnsupportedMediaType, "a batch is multipart/form-data: send a field for each image, named after its class")
@@ -53,7 +50,11 @@ func (a *api) teachBatch(r *http.Request) (any, error) {
 		if len(examples) == MaxBatch {
 			return nil, refuse(http.StatusRequestEntityTooLarge, "the batch has over %d images: split it", MaxBatch)
 		}
-		patch, err := a.readPatch(part)
+		data, err := io.ReadAll(part)
+		if err != nil {
+			return nil, badBody(err)
+		}
+		patch, err := a.readPatch(data)
 		if err != nil {
 			return nil, fmt.Errorf("image %d of the batch: %w", len(examples)+1, err)
 		}
@@ -66,8 +67,8 @@ func (a *api) teachBatch(r *http.Request) (any, error) {
 	return teachReply{ids}, err
 }
 
-func (a *api) classify(r *http.Request) (any, error) {
-	patch, err := a.readPatch(r.Body)
+func (a *api) classify(r *http.Request, body []byte) (any, error) {
+	patch, err := a.readPatch(body)
 	if err != nil {
 		return nil, err
 	}
@@ -75,11 +76,7 @@ func (a *api) classify(r *http.Request) (any, error) {
 }
 
 // readPatch takes a body as an image whatever its Content-Type says, since curl calls every body a form.
-func (a *api) readPatch(body io.Reader) (*image.RGBA, error) {
-	data, err := io.ReadAll(body)
-	if err != nil {
-		return nil, badBody(err)
-	}
+func (a *api) readPatch(data []byte) (*image.RGBA, error) {
 	a.decoding <- struct{}{}
 	defer func() { <-a.decoding }()
 	img, err := edge.Decode(data)
@@ -87,11 +84,4 @@ func (a *api) readPatch(body io.Reader) (*image.RGBA, error) {
 		return nil, refuse(http.StatusBadRequest, "the body must be an image's own bytes: %w", err)
 	}
 	return edge.Cut(img, edge.Whole), nil
-}
-
-func badBody(err error) error {
-	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return refuse(http.StatusRequestEntityTooLarge, "the body is over %d MiB: send a smaller image", maxBody>>20)
-	}
-	return refuse(http.StatusBadRequest, "cannot read the body: %w", err)
 }

@@ -82,12 +82,16 @@ type Explanation struct {
 	Nearest []model.Neighbour `json:"nearest"`
 }
 
-func (a *api) explain(e *catalog.Entry, r *http.Request) (any, error) {
+func (a *api) explain(r *http.Request, body []byte) (any, error) {
+	e, err := a.models.Get(r.PathValue("model"))
+	if err != nil {
+		return nil, err
+	}
 	limit, err := queryLimit(r, defaultNearest)
 	if err != nil {
 		return nil, err
 	}
-	patch, err := a.readPatch(r.Body)
+	patch, err := a.readPatch(body)
 	if err != nil {
 		return nil, err
 	}

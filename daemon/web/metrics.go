@@ -58,8 +58,8 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	if t.Temperature != nil {
 		gauge("temperature_celsius", "The board's temperature.", *t.Temperature, nil)
 	}
-	gauge("health_conditions", "Faults present.", float64(len(t.Health.Conditions)), nil)
+	gauge("health_conditions", "Faults present, not counting notices.", float64(t.Health.Faults()), nil)
 	for _, condition := range t.Health.Conditions {
-		gauge("health_condition", "1 for each fault present.", 1, labels{"code": string(condition.Code), "subject": condition.Subject})
+		gauge("health_condition", "1 for each fault or notice present.", 1, labels{"code": string(condition.Code), "subject": condition.Subject})
 	}
 }

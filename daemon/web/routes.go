@@ -35,13 +35,14 @@ func Handler(n *node.Node) http.Handler {
 
 func modelRoutes(models *catalog.Catalog) routes {
 	a := &api{models: models, decoding: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	bodies := newIntake()
 	return routes{
 		"GET /api/models":                      endpoint(a.listModels),
 		"GET /api/models/{model}":              a.onModel(describeModel),
-		"POST /api/models/{model}/examples":    endpoint(a.teach),
-		"POST /api/models/{model}/batch":       endpoint(a.teachBatch),
-		"POST /api/models/{model}/classify":    endpoint(a.classify),
-		"POST /api/models/{model}/nearest":     a.onModel(a.explain),
+		"POST /api/models/{model}/examples":    bodies.serve(a.teach),
+		"POST /api/models/{model}/batch":       bodies.serve(a.teachBatch),
+		"POST /api/models/{model}/classify":    bodies.serve(a.classify),
+		"POST /api/models/{model}/nearest":     bodies.serve(a.explain),
 		"POST /api/models/{model}/refit":       a.job(a.refit),
 		"POST /api/models/{model}/consolidate": a.job(models.Consolidate),
 

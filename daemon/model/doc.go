@@ -5,6 +5,8 @@
 //	       ├─ weak learners' hidden layers ─┘
 //	       └─ look: sketch, texture, residual ─ nearest stored examples ─ recall, novelty
 //
+// A model of one class also has an anomaly detector, which sees the patch at its own size and says where it is strange.
+//
 // It learns at three speeds. [Model.Teach] stores an example and updates fast memory, in milliseconds. [Model.Refit]
 // fits fast memory afresh on storage, in seconds. [Model.Consolidate] trains a weak learner, in minutes. [Model.Run]
 // starts the last two when they are due.

@@ -112,7 +112,7 @@ func calibrate(result *fastpath.Result, examples []fastpath.Example) fastpath.Te
 // ridges lists those that a fit may choose from. Leaving out cannot set a floor itself: a camera sees the same few
 // scenes over and over, so with hundreds of examples it rewards learning them by heart. On parking spaces never seen,
 // that costs five points. The floor rises as classes differ in size, since a rare class's few heavy examples are the
-// easiest to learn by heart: with 400 parking spaces to 4, that adds nine points to its recall.
+// easiest to learn by heart: with 400 parking spaces to 4, that adds eight points to its recall.
 func ridges(examples []fastpath.Example) []float64 {
 	n, unit := float64(len(examples)), variance(examples)
 	imbalance := 1.0 // the square of the geometric mean of the classes' weights

@@ -11,7 +11,7 @@ import (
 
 const (
 	textureWidth  = features.TextureWidth
-	textureGuess  = 0.03 // a texture feature's spread on photographs, until examples show their own
+	textureGuess  = 0.03  // a texture feature's spread on photographs, until examples show their own
 	guessWorth    = 8     // in groups of examples
 	textureJitter = 0.004 // the least spread in any direction
 )

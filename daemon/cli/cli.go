@@ -83,7 +83,7 @@ func Main(args []string, stdout, stderr io.Writer) int {
 
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	c := &console{stdout: stdout, stderr: stderr, log: slog.New(slog.NewTextHandler(stderr, nil)), progress: progress.New(stderr), hide: hideAddresses(args)}
-	slog.SetDefault(c.log) // for cameras and catalogs, which are given no logger
+	slog.SetDefault(c.log) // for the parts that are given no logger
 	parser := kong.Must(&commands{},
 		kong.Name("engram"),
 		kong.Description("A camera that you teach."),

@@ -18,6 +18,7 @@ import (
 // A pace says how long the demo is.
 type pace struct {
 	examples int           // taught for each class
+	archive  int           // frames from other days, of which a tenth will judge the network
 	steps    int           // of training in the consolidation
 	pause    time.Duration // after each answer, for the reader
 }
@@ -25,7 +26,7 @@ type pace struct {
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	_, err := run(ctx, os.Stdout, os.Stderr, pace{examples: 12, steps: 200, pause: 500 * time.Millisecond})
+	_, err := run(ctx, os.Stdout, os.Stderr, pace{examples: 12, archive: 1000, steps: 350, pause: 500 * time.Millisecond})
 	if err != nil && ctx.Err() == nil {
 		fmt.Fprintln(os.Stderr, "demo:", err)
 		os.Exit(1)

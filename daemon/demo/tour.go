@@ -22,6 +22,7 @@ type score struct {
 	unfamiliar     bool   // whether it said so of the scene that it had never seen
 	learntAtOnce   bool   // whether the first state after one lesson was the new class
 	trained        bool   // whether the consolidation got as far as training
+	joined         bool   // whether the network was good enough to join
 	framesTraining uint64 // answered during the consolidation
 }
 
@@ -145,7 +146,7 @@ func (t *tour) surprise(ctx context.Context) error {
 }
 
 func (t *tour) consolidate(ctx context.Context) error {
-	t.say("\n4. Teach it %d frames from other days, and it has enough to train a neural network, here for %d steps.", archiveSize, t.pace.steps)
+	t.say("\n4. Teach it %d frames from other days, and it has enough to train a neural network, here for %d steps.", t.pace.archive, t.pace.steps)
 	t.say("   Frames go on being answered.\n")
 	if err := t.teachArchive(ctx); err != nil {
 		return err
@@ -157,7 +158,7 @@ func (t *tour) consolidate(ctx context.Context) error {
 		outcome, err := t.node.Models().Consolidate(ctx, gate.Model, func(string, int, int) {
 			t.score.trained = t.score.trained || t.node.Models().Consolidating()
 		})
-		t.score.framesTraining = t.frames() - before
+		t.score.joined, t.score.framesTraining = outcome.Joined, t.frames()-before
 		trained <- fmt.Sprintf("%d frames were answered in the %.1f s that it took.\n"+
 			"  A network joins only if it helps on examples that it did not train on. This time\n  %s.",
 			t.score.framesTraining, time.Since(start).Seconds(), outcome.Reason)
@@ -178,12 +179,9 @@ func (t *tour) consolidate(ctx context.Context) error {
 	return nil
 }
 
-// archiveSize gives a learner enough held-out examples to be judged on.
-const archiveSize = 320
-
 func (t *tour) teachArchive(ctx context.Context) error {
 	rng, scenes := rand.New(rand.NewPCG(1, 2)), append(everyday, scene.Tree)
-	examples := make([]model.Example, archiveSize)
+	examples := make([]model.Example, t.pace.archive)
 	for i := range examples {
 		what := scenes[i%len(scenes)]
 		examples[i] = model.Example{Class: string(what), Patch: edge.Cut(scene.Recall(what, rng), gate.Area())}

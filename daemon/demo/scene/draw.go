@@ -26,7 +26,7 @@ const (
 )
 
 // maxShake is how far the yard reaches beyond the frame, in pixels.
-const maxShake = 10
+const maxShake = 30
 
 // Gate is the box round the gate: left, top, right and bottom as fractions of the frame.
 var Gate = []float64{0.2, 0.25, 0.8, 0.9}
@@ -51,14 +51,22 @@ func Draw(s Scene, light float64, rng *rand.Rand) *image.RGBA {
 }
 
 // Recall returns a frame of a scene from some other day: the camera has been knocked, the light is anything from dusk
-// to noon, and people and bins stand about.
+// to noon, and people, bins and railings stand about. They hide so much that the fixed features leave a network
+// something to add.
 func Recall(s Scene, rng *rand.Rand) *image.RGBA {
 	c := compose(s, maxShake, rng)
-	for range 3 {
+	for range 22 {
 		colour := color.RGBA{uint8(rng.IntN(256)), uint8(rng.IntN(256)), uint8(rng.IntN(256)), 255}
-		c.box(40+rng.IntN(150), 70+rng.IntN(50), 8+rng.IntN(14), 20+rng.IntN(20), colour)
+		x, y := 20+rng.IntN(180), 30+rng.IntN(90)
+		if rng.IntN(2) == 0 {
+			c.box(x, y, 8+rng.IntN(24), 15+rng.IntN(30), colour)
+			continue
+		}
+		for i := range 3 + rng.IntN(4) {
+			c.box(x+10*i, y, 3, 40, colour)
+		}
 	}
-	c.expose(0.4+0.7*rng.Float64(), rng)
+	c.expose(0.3+0.9*rng.Float64(), rng)
 	return c.RGBA
 }
 

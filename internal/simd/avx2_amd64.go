@@ -11,9 +11,7 @@ func addAVX2(k *kernels) *kernels {
 	k.symRow = symRowF64AVX2
 	k.shrink = shrinkF32AVX2
 	k.scale = scaleF32AVX2
-	k.clamp = clampF32AVX2
 	k.maximum = maximumF32AVX2
-	k.mulAcc = mulAccF32AVX2
 	k.moments = momentsF32AVX2
 	k.affine = affineF32AVX2
 	k.gate = gateF32AVX2
@@ -58,9 +56,7 @@ func axpyF64AVX2(y, x []float64, a float64)
 func symRowF64AVX2(p, out, u, x []float64, c, xi float64) float64
 func shrinkF32AVX2(x, z, grad []float32, rate, lo, hi, momentum float32)
 func scaleF32AVX2(x []float32, a float32)
-func clampF32AVX2(x []float32, lo, hi float32)
 func maximumF32AVX2(y, x []float32)
-func mulAccF32AVX2(acc, x, y []float32)
 func momentsF32AVX2(sum, squares, x []float32)
 func affineF32AVX2(y, x, scale, shift, extra []float32, lo, hi float32)
 func gateF32AVX2(grad, sum, cross, y, z []float32, lo, hi float32)

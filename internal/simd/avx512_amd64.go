@@ -11,9 +11,7 @@ func addAVX512(k *kernels) *kernels {
 	k.symRow = symRowF64AVX512
 	k.shrink = shrinkF32AVX512
 	k.scale = scaleF32AVX512
-	k.clamp = clampF32AVX512
 	k.maximum = maximumF32AVX512
-	k.mulAcc = mulAccF32AVX512
 	k.moments = momentsF32AVX512
 	k.affine = affineF32AVX512
 	k.gate = gateF32AVX512
@@ -99,9 +97,7 @@ func axpyF64AVX512(y, x []float64, a float64)
 func symRowF64AVX512(p, out, u, x []float64, c, xi float64) float64
 func shrinkF32AVX512(x, z, grad []float32, rate, lo, hi, momentum float32)
 func scaleF32AVX512(x []float32, a float32)
-func clampF32AVX512(x []float32, lo, hi float32)
 func maximumF32AVX512(y, x []float32)
-func mulAccF32AVX512(acc, x, y []float32)
 func momentsF32AVX512(sum, squares, x []float32)
 func affineF32AVX512(y, x, scale, shift, extra []float32, lo, hi float32)
 func gateF32AVX512(grad, sum, cross, y, z []float32, lo, hi float32)

@@ -18,9 +18,7 @@ type kernels struct {
 	symRow  func(p, out, u, x []float64, c, xi float64) float64
 	shrink  func(x, z, grad []float32, rate, lo, hi, momentum float32)
 	scale   func(x []float32, a float32)
-	clamp   func(x []float32, lo, hi float32)
 	maximum func(y, x []float32)
-	mulAcc  func(acc, x, y []float32)
 	moments func(sum, squares, x []float32)
 	affine  func(y, x, scale, shift, extra []float32, lo, hi float32)
 	gate    func(grad, sum, cross, y, z []float32, lo, hi float32)

@@ -11,9 +11,7 @@ func addNEON(k *kernels) *kernels {
 	k.symRow = symRowF64NEON
 	k.shrink = shrinkF32NEON
 	k.scale = scaleF32NEON
-	k.clamp = clampF32NEON
 	k.maximum = maximumF32NEON
-	k.mulAcc = mulAccF32NEON
 	k.moments = momentsF32NEON
 	k.affine = affineF32NEON
 	k.gate = gateF32NEON
@@ -53,9 +51,7 @@ func axpyF64NEON(y, x []float64, a float64)
 func symRowF64NEON(p, out, u, x []float64, c, xi float64) float64
 func shrinkF32NEON(x, z, grad []float32, rate, lo, hi, momentum float32)
 func scaleF32NEON(x []float32, a float32)
-func clampF32NEON(x []float32, lo, hi float32)
 func maximumF32NEON(y, x []float32)
-func mulAccF32NEON(acc, x, y []float32)
 func momentsF32NEON(sum, squares, x []float32)
 func affineF32NEON(y, x, scale, shift, extra []float32, lo, hi float32)
 func gateF32NEON(grad, sum, cross, y, z []float32, lo, hi float32)

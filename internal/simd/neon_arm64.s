@@ -502,62 +502,6 @@ single:
 done:
 	RET
 
-TEXT ·clampF32NEON(SB), NOSPLIT, $0-32
-	MOVD x_len+8(FP), R1
-	MOVD x_base+0(FP), R2
-	FMOVS lo+24(FP), F0
-	VDUP V0.S[0], V0.S4
-	FMOVS hi+28(FP), F1
-	VDUP V1.S[0], V1.S4
-
-wide:
-	CMP $16, R1
-	BLO vector
-	WORD $0x3dc00042 // ldr q2, [x2, #0]
-	WORD $0x4e20f443 // fmax v3.4s, v2.4s, v0.4s
-	WORD $0x4ea1f464 // fmin v4.4s, v3.4s, v1.4s
-	WORD $0x3d800044 // str q4, [x2, #0]
-	WORD $0x3dc00442 // ldr q2, [x2, #16]
-	WORD $0x4e20f443 // fmax v3.4s, v2.4s, v0.4s
-	WORD $0x4ea1f464 // fmin v4.4s, v3.4s, v1.4s
-	WORD $0x3d800444 // str q4, [x2, #16]
-	WORD $0x3dc00842 // ldr q2, [x2, #32]
-	WORD $0x4e20f443 // fmax v3.4s, v2.4s, v0.4s
-	WORD $0x4ea1f464 // fmin v4.4s, v3.4s, v1.4s
-	WORD $0x3d800844 // str q4, [x2, #32]
-	WORD $0x3dc00c42 // ldr q2, [x2, #48]
-	WORD $0x4e20f443 // fmax v3.4s, v2.4s, v0.4s
-	WORD $0x4ea1f464 // fmin v4.4s, v3.4s, v1.4s
-	WORD $0x3d800c44 // str q4, [x2, #48]
-	ADD $64, R2
-	ADD $-16, R1
-	JMP wide
-
-vector:
-	CMP $4, R1
-	BLO single
-	WORD $0x3dc00042 // ldr q2, [x2, #0]
-	WORD $0x4e20f443 // fmax v3.4s, v2.4s, v0.4s
-	WORD $0x4ea1f464 // fmin v4.4s, v3.4s, v1.4s
-	WORD $0x3d800044 // str q4, [x2, #0]
-	ADD $16, R2
-	ADD $-4, R1
-	JMP vector
-
-single:
-	CMP $1, R1
-	BLO done
-	WORD $0xbd400042 // ldr s2, [x2, #0]
-	WORD $0x4e20f443 // fmax v3.4s, v2.4s, v0.4s
-	WORD $0x4ea1f464 // fmin v4.4s, v3.4s, v1.4s
-	WORD $0xbd000044 // str s4, [x2, #0]
-	ADD $4, R2
-	ADD $-1, R1
-	JMP single
-
-done:
-	RET
-
 TEXT ·maximumF32NEON(SB), NOSPLIT, $0-48
 	MOVD y_len+8(FP), R1
 	MOVD y_base+0(FP), R2
@@ -608,72 +552,6 @@ single:
 	WORD $0xbd000042 // str s2, [x2, #0]
 	ADD $4, R2
 	ADD $4, R3
-	ADD $-1, R1
-	JMP single
-
-done:
-	RET
-
-TEXT ·mulAccF32NEON(SB), NOSPLIT, $0-72
-	MOVD acc_len+8(FP), R1
-	MOVD acc_base+0(FP), R2
-	MOVD x_base+24(FP), R3
-	MOVD y_base+48(FP), R4
-
-wide:
-	CMP $16, R1
-	BLO vector
-	WORD $0x3dc00040 // ldr q0, [x2, #0]
-	WORD $0x3dc00061 // ldr q1, [x3, #0]
-	WORD $0x3dc00082 // ldr q2, [x4, #0]
-	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	WORD $0x3dc00440 // ldr q0, [x2, #16]
-	WORD $0x3dc00461 // ldr q1, [x3, #16]
-	WORD $0x3dc00482 // ldr q2, [x4, #16]
-	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	WORD $0x3d800440 // str q0, [x2, #16]
-	WORD $0x3dc00840 // ldr q0, [x2, #32]
-	WORD $0x3dc00861 // ldr q1, [x3, #32]
-	WORD $0x3dc00882 // ldr q2, [x4, #32]
-	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	WORD $0x3d800840 // str q0, [x2, #32]
-	WORD $0x3dc00c40 // ldr q0, [x2, #48]
-	WORD $0x3dc00c61 // ldr q1, [x3, #48]
-	WORD $0x3dc00c82 // ldr q2, [x4, #48]
-	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	WORD $0x3d800c40 // str q0, [x2, #48]
-	ADD $64, R2
-	ADD $64, R3
-	ADD $64, R4
-	ADD $-16, R1
-	JMP wide
-
-vector:
-	CMP $4, R1
-	BLO single
-	WORD $0x3dc00040 // ldr q0, [x2, #0]
-	WORD $0x3dc00061 // ldr q1, [x3, #0]
-	WORD $0x3dc00082 // ldr q2, [x4, #0]
-	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	WORD $0x3d800040 // str q0, [x2, #0]
-	ADD $16, R2
-	ADD $16, R3
-	ADD $16, R4
-	ADD $-4, R1
-	JMP vector
-
-single:
-	CMP $1, R1
-	BLO done
-	WORD $0xbd400040 // ldr s0, [x2, #0]
-	WORD $0xbd400061 // ldr s1, [x3, #0]
-	WORD $0xbd400082 // ldr s2, [x4, #0]
-	WORD $0x4e22cc20 // fmla v0.4s, v1.4s, v2.4s
-	WORD $0xbd000040 // str s0, [x2, #0]
-	ADD $4, R2
-	ADD $4, R3
-	ADD $4, R4
 	ADD $-1, R1
 	JMP single
 

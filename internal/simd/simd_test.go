@@ -51,9 +51,7 @@ func TestSweepsEqualTheirTwins(t *testing.T) {
 			"axpy":    func(k *kernels, s [][]float32) { k.f32.axpy(s[0], s[1], 3) },
 			"shrink":  func(k *kernels, s [][]float32) { k.shrink(s[0], s[1], s[2], -0.5, -2, 2, 0.25) },
 			"scale":   func(k *kernels, s [][]float32) { k.scale(s[0], -3) },
-			"clamp":   func(k *kernels, s [][]float32) { k.clamp(s[0], -1, 4) },
 			"maximum": func(k *kernels, s [][]float32) { k.maximum(s[0], s[1]) },
-			"mulAcc":  func(k *kernels, s [][]float32) { k.mulAcc(s[0], s[1], s[2]) },
 			"moments": func(k *kernels, s [][]float32) { k.moments(s[0], s[1], s[2]) },
 			"affine":  func(k *kernels, s [][]float32) { k.affine(s[0], s[1], s[2], s[3], s[4], 0, 6) },
 			"gate":    func(k *kernels, s [][]float32) { k.gate(s[0], s[1], s[2], s[3], s[4], 0, 6) },
@@ -71,7 +69,7 @@ func TestSweepsEqualTheirTwins(t *testing.T) {
 func TestClampPassesNaNOn(t *testing.T) {
 	eachSet(t, func(t *testing.T, _ *rand.Rand) {
 		x := slices.Repeat([]float32{float32(math.NaN())}, 37)
-		Clamp(x, 0, 6)
+		Affine(x, x, x, x, x, 0, 6)
 		if slices.ContainsFunc(x, func(v float32) bool { return !math.IsNaN(float64(v)) }) {
 			t.Errorf("got %v", x)
 		}

@@ -39,19 +39,10 @@ func Shrink(x, z, grad []float32, step, threshold, momentum float32) {
 // Scale multiplies x by a.
 func Scale(x []float32, a float32) { active.scale(x, a) }
 
-// Clamp limits x to [lo, hi].
-func Clamp(x []float32, lo, hi float32) { active.clamp(x, lo, hi) }
-
 // Max raises y to x wherever x is greater. y must hold no NaN.
 func Max(y, x []float32) {
 	sameLength(len(y), len(x))
 	active.maximum(y, x)
-}
-
-// MulAcc adds x·y to acc, element by element.
-func MulAcc(acc, x, y []float32) {
-	sameLength(len(acc), len(x), len(y))
-	active.mulAcc(acc, x, y)
 }
 
 // Moments adds x to sum and x² to squares, element by element.

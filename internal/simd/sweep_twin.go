@@ -4,7 +4,7 @@ package simd
 func twins() *kernels {
 	return &kernels{
 		name: "go", f32: typedTwins[float32](), f64: typedTwins[float64](),
-		symRow: symRow, shrink: shrink, scale: scale, clamp: clamp, maximum: maximum, mulAcc: mulAcc,
+		symRow: symRow, shrink: shrink, scale: scale, maximum: maximum,
 		moments: moments, affine: affine, gate: gate, blend: blend,
 	}
 }
@@ -61,21 +61,9 @@ func scale(x []float32, a float32) {
 	}
 }
 
-func clamp(x []float32, lo, hi float32) {
-	for i := range x {
-		x[i] = limit(x[i], lo, hi)
-	}
-}
-
 func maximum(y, x []float32) {
 	for i := range y {
 		y[i] = max(y[i], x[i])
-	}
-}
-
-func mulAcc(acc, x, y []float32) {
-	for i := range acc {
-		acc[i] += x[i] * y[i]
 	}
 }
 

@@ -31,14 +31,8 @@ var sweeps = []sweep{
 	{name: "scale", elems: singles, slices: "x", scalars: "a", body: func(l *lane) {
 		l.set("x", l.do(mul, l.get("x"), l.scalar("a")))
 	}},
-	{name: "clamp", elems: singles, slices: "x", scalars: "lo, hi", body: func(l *lane) {
-		l.set("x", l.clamp(l.get("x"), l.scalar("lo"), l.scalar("hi")))
-	}},
 	{name: "maximum", elems: singles, slices: "y, x", body: func(l *lane) {
 		l.set("y", l.do(maximum, l.get("x"), l.get("y")))
-	}},
-	{name: "mulAcc", elems: singles, slices: "acc, x, y", body: func(l *lane) {
-		l.set("acc", l.plus(l.get("acc"), l.get("x"), l.get("y")))
 	}},
 	{name: "moments", elems: singles, slices: "sum, squares, x", body: func(l *lane) {
 		x := l.get("x")

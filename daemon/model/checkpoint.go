@@ -30,6 +30,7 @@ type checkpoint struct {
 	Whitening   *whitening
 	Span        span
 	Gauge       gauge
+	Witness     witness
 	Detector    []byte // empty for none
 	Temperature fastpath.Temperature
 	Classes     []string
@@ -81,7 +82,7 @@ func (s *snapshot) write(w io.Writer, memory []byte) error {
 	}
 	head := checkpoint{
 		Dictionary: dictionary, Scaling: s.scaling, Components: s.components,
-		Whitening: s.whitening, Span: s.span, Gauge: s.gauge, Temperature: s.temperature,
+		Whitening: s.whitening, Span: s.span, Gauge: s.gauge, Witness: s.witness, Temperature: s.temperature,
 		Classes: s.classes, Ledger: s.ledger, Fitted: s.fitted, Tried: s.tried,
 		Entries: len(s.entries), MemoryBytes: len(memory),
 	}
@@ -129,8 +130,8 @@ func (m *mind) read(r *bufio.Reader) error {
 	}
 	m.snapshot = snapshot{
 		encoder: newEncoder(dictionary, learners), scaling: head.Scaling, components: head.Components,
-		whitening: head.Whitening, span: head.Span, gauge: head.Gauge, temperature: head.Temperature,
-		classes: head.Classes, ledger: head.Ledger, fitted: head.Fitted, tried: head.Tried,
+		whitening: head.Whitening, span: head.Span, gauge: head.Gauge, witness: head.Witness,
+		temperature: head.Temperature, classes: head.Classes, ledger: head.Ledger, fitted: head.Fitted, tried: head.Tried,
 	}
 	if len(head.Detector) > 0 {
 		if m.detector, err = anomaly.Unmarshal(head.Detector); err != nil {

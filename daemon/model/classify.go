@@ -52,7 +52,7 @@ func (s *snapshot) answer(ses *session, patch *image.RGBA) Answer {
 		}
 		a.Confidence = max(a.Confidence, recallConfidence)
 	}
-	a.Novelty = s.gauge.novelty(s.entries, &ses.look, s.entries[i], top)
+	a.Novelty = s.gauge.novelty(s.entries, &ses.look, s.entries[i], top, ses.discount)
 	if len(s.classes) == 1 {
 		a.Novelty, a.Where = s.locate(ses, a.Novelty)
 	}

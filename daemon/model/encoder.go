@@ -60,6 +60,7 @@ type session struct {
 
 	features    []float32
 	look        look
+	discount    float32 // the witness's
 	phi, scores []float64
 	strange     anomaly.Map
 	unexcused   []float32 // scratch as large as strange

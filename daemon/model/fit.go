@@ -32,6 +32,9 @@ func (m *Model) fit(ctx context.Context, s *snapshot, p plan, progress Progress)
 		return nil, err
 	}
 	next := &mind{}
+	if next.witness, err = m.fitWitness(ctx, encoder, rows, progress); err != nil {
+		return nil, err
+	}
 	if len(rows) == 0 {
 		next, err = blankMind(dictionary)
 	} else {

@@ -22,6 +22,7 @@ type snapshot struct {
 	whitening   *whitening
 	span        span
 	gauge       gauge
+	witness     witness
 	detector    *anomaly.Detector // nil unless the last refit saw one class, and none has come since
 	weights     *fastpath.Weights
 	temperature fastpath.Temperature
@@ -46,10 +47,11 @@ func (s *snapshot) mark() mark {
 	return mark{s.ledger.LastID, s.ledger.Edits, len(s.entries), len(s.classes)}
 }
 
-// perceive sets ses.features and ses.look as this snapshot's fast memory and gauge expect them.
+// perceive sets ses.features, ses.look and ses.discount as this snapshot's fast memory and gauge expect them.
 func (s *snapshot) perceive(ses *session, patch *image.RGBA) {
 	ses.encode(patch)
 	ses.look.OffSpan = s.span.distance(ses.features)
+	ses.discount = s.witness.discount(s.encoder.newest(ses.features))
 	s.scaling.apply(ses.features)
 	s.components.apply(ses.features)
 	s.whitening.apply(&ses.look)

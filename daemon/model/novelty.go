@@ -35,8 +35,9 @@ func (l *look) strangeness(sketch, texture, top float32) float32 {
 	return length(min(l.OffSpan, sketchToSpan*sketch)*texture) * float32(math.Exp(doubtWeight*float64(doubt)))
 }
 
-// novelty is the largest of the measures, each over its limit. top is fast memory's best score.
-func (g gauge) novelty(entries []*entry, l *look, closest *entry, top float32) float64 {
+// novelty is the largest of the measures, each over its limit. top is fast memory's best score, and discount the
+// witness's.
+func (g gauge) novelty(entries []*entry, l *look, closest *entry, top, discount float32) float64 {
 	sketch, texture := l.distance(&closest.Look), far
 	for _, e := range entries {
 		if d := l.textureDistance(&e.Look); d < texture {
@@ -44,7 +45,7 @@ func (g gauge) novelty(entries []*entry, l *look, closest *entry, top float32) f
 		}
 	}
 	// A camera's gain changes texture a great deal, so texture alone must not estrange a scene that was taught.
-	kind := min(l.strangeness(sketch, texture, top)/g.Strangeness, sketch/sameScene)
+	kind := min(discount*l.strangeness(sketch, texture, top)/g.Strangeness, sketch/sameScene)
 	return float64(max(kind, sketch/g.Distance, (l.Residual-closest.Look.Residual)/g.Surplus))
 }
 

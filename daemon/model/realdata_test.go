@@ -29,7 +29,7 @@ func TestParkingWithoutALearner(t *testing.T) {
 	for _, e := range unseen {
 		confidence += ask(t, m, e.Patch).Confidence / float64(len(unseen))
 	}
-	if right < 0.98 || math.Abs(confidence-right) > 0.05 || unfamiliar > 0.07 || strangers < 0.95 {
+	if right < 0.98 || math.Abs(confidence-right) > 0.05 || unfamiliar > 0.05 || strangers < 0.95 {
 		t.Errorf("%.3f right at confidence %.3f; unfamiliar: %.3f of its own, %.3f of meter digits", right, confidence, unfamiliar, strangers)
 	}
 }

@@ -85,7 +85,8 @@ func TestDefectsAreFoundAndPlaced(t *testing.T) {
 	} {
 		var where Map
 		score := d.Score(stain(plank(1000, 120, 88), defect.area, defect.gains), &where)
-		col, row := where.Peak()
+		peak := slices.Index(where.Scores, slices.Max(where.Scores))
+		col, row := peak%where.Cols, peak/where.Cols
 		at := image.Pt((2*col+1)*120/(2*where.Cols), (2*row+1)*88/(2*where.Rows))
 		if score <= Threshold || !at.In(defect.area.Inset(-cellSide)) || float64(slices.Max(where.Scores)) != score {
 			t.Errorf("%s in %v: scored %.2f at %v", name, defect.area, score, at)

@@ -45,12 +45,6 @@ type Map struct {
 	Scores     []float32
 }
 
-// Peak returns the column and row of the strangest cell.
-func (m Map) Peak() (col, row int) {
-	i := slices.Index(m.Scores, slices.Max(m.Scores))
-	return i % m.Cols, i / m.Cols
-}
-
 // Over returns the smallest rectangle of cells that holds all those with a score over level.
 func (m Map) Over(level float32) (cells image.Rectangle) {
 	for i, score := range m.Scores {

@@ -197,7 +197,7 @@ func (t *tour) summarise() {
 	t.say(`
 Now try your own pictures, with a subfolder of FOLDER for each class:
 
-  go install .
+  CGO_ENABLED=0 go install .
   engram teach FOLDER
   engram classify PHOTO.jpg
   engram run --source http://CAMERA/stream

@@ -65,6 +65,9 @@ func Cut(frame image.Image, box Box) *image.RGBA {
 	return patch
 }
 
+// Square returns a blank square image, such as a network takes, for Resize to fill.
+func Square(side int) *image.RGBA { return image.NewRGBA(image.Rect(0, 0, side, side)) }
+
 // Resize fills dst with the opaque image src, stretched to fit, through a bilinear filter that widens as it shrinks
 // and so does not alias. It allocates nothing once warm.
 func Resize(dst, src *image.RGBA) {

@@ -55,7 +55,7 @@ func (o Options) eachPatch(ctx context.Context, stage string, set *corpus.Set, s
 func (o Options) eachInference(ctx context.Context, stage string, net *deep.Network, set *corpus.Set, start, end int, visit func(i int, features, logits []float32)) error {
 	program := net.Compile()
 	return o.each(ctx, stage, end-start, func() func(int) error {
-		session, input := program.NewSession(), square(net.Arch().Side)
+		session, input := program.NewSession(), edge.Square(net.Arch().Side)
 		return func(i int) error {
 			patch, err := set.Patch(start + i)
 			if err != nil {
@@ -68,8 +68,6 @@ func (o Options) eachInference(ctx context.Context, stage string, net *deep.Netw
 		}
 	})
 }
-
-func square(side int) *image.RGBA { return image.NewRGBA(image.Rect(0, 0, side, side)) }
 
 // Readable returns the images of a set that can be read, and reports the others to skip. Finding them first means
 // that no long run fails at its end.

@@ -53,7 +53,7 @@ func (r *run) recipe(storage []deep.Example, seen int, strategy string) deep.Rec
 func (r *run) load(ctx context.Context, start, end int) ([]deep.Example, error) {
 	examples := make([]deep.Example, end-start)
 	return examples, r.eachPatch(ctx, "", r.Train, start, end, func(i int, patch *image.RGBA) error {
-		examples[i-start] = deep.Example{Image: square(r.arch.Side), Class: r.Train.Class(i)}
+		examples[i-start] = deep.Example{Image: edge.Square(r.arch.Side), Class: r.Train.Class(i)}
 		edge.Resize(examples[i-start].Image, patch)
 		return nil
 	})

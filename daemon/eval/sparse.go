@@ -102,7 +102,7 @@ func (s Setting) learn(ctx context.Context, images [][]float32, o Options) (Codi
 
 // greyTiles returns a patch's tiles end to end, with pixels from 0 to 1.
 func greyTiles(patch *image.RGBA) []float32 {
-	small := square(tilesAside * tileSide)
+	small := edge.Square(tilesAside * tileSide)
 	edge.Resize(small, patch)
 	var tiles []float32
 	for tile := range tilesAside * tilesAside {

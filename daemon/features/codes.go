@@ -45,7 +45,7 @@ func (e *Extractor) Tiles(dst []float32) {
 	}
 	faint := faintTile + faintShare*mean(energies[:])
 	for t, energy := range &energies {
-		scale(dst[t*TileWidth:][:TileWidth], 1/sqrt(energy+faint))
+		simd.Scale(dst[t*TileWidth:][:TileWidth], 1/sqrt(energy+faint))
 	}
 }
 

@@ -1,5 +1,7 @@
 package features
 
+import "engram/internal/simd"
+
 const (
 	colourLevels = 3 // of each primary
 	colourWidth  = colourLevels * colourLevels * colourLevels
@@ -28,5 +30,5 @@ func (e *Extractor) colours(dst []float32) {
 // colourLayout is the mean colour of each cell.
 func (e *Extractor) colourLayout(dst []float32) {
 	e.layout.pool(dst, e.opponent[:])
-	scale(dst, 1.0/layoutCells)
+	simd.Scale(dst, 1.0/layoutCells)
 }

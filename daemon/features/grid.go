@@ -30,7 +30,7 @@ func newPooler(side, cells, maxChannels int, reach float64) *pooler {
 			tent[i] = float32(max(0, 1-math.Abs(away)/reach))
 			sum += tent[i]
 		}
-		scale(tent, 1/sum)
+		simd.Scale(tent, 1/sum)
 	}
 	return p
 }
@@ -58,12 +58,6 @@ func share(position float32, bins int) (bin int, upper float32) {
 func root(values []float32, gain float32) {
 	for i, v := range values {
 		values[i] = gain * sqrt(v)
-	}
-}
-
-func scale(values []float32, gain float32) {
-	for i := range values {
-		values[i] *= gain
 	}
 }
 

@@ -55,7 +55,7 @@ func bell(centre, deviation float64) (weights [Side]float32) {
 			weights[i] = float32(math.Exp(-z * z / 2))
 		}
 	}
-	scale(weights[:], 1/(Side*mean(weights[:])))
+	simd.Scale(weights[:], 1/(Side*mean(weights[:])))
 	return weights
 }
 

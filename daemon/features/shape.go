@@ -1,5 +1,7 @@
 package features
 
+import "engram/internal/simd"
+
 // Chosen on ten examples a class of meter digits, parking spaces, MNIST and CIFAR-10, from their training parts.
 const (
 	edgeCells = 6
@@ -49,7 +51,7 @@ func (c *compass) read(dst []float32) {
 	c.surround.pool(c.energies, c.weights[:])
 	faint := faintEdge + faintShare*mean(c.energies)
 	for cell, energy := range c.energies {
-		scale(dst[cell*c.bins:][:c.bins], 1/(energy+faint))
+		simd.Scale(dst[cell*c.bins:][:c.bins], 1/(energy+faint))
 	}
 	root(dst, 1/sqrt(float32(len(c.energies))))
 	clear(c.votes)

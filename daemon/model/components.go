@@ -58,7 +58,7 @@ func newComponents(examples []fastpath.Example, budget int) components {
 	// One gain serves all axes. Whitening them costs a point on ten meter digits a class.
 	gain := math.Sqrt(productShare * math.Sqrt(variance(examples)) / (sum(variances) + 0.01))
 	for _, axis := range axes {
-		multiply(axis, gain)
+		simd.Scale(axis, float32(gain))
 	}
 	return components{axes, float32(componentReach * gain * math.Sqrt(slices.Max(append(variances, 0))))}
 }

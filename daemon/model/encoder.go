@@ -75,7 +75,7 @@ func (e *encoder) newSession() *session {
 	}
 	for _, l := range e.learners {
 		s.networks = append(s.networks, l.program.NewSession())
-		s.inputs = append(s.inputs, square(l.network.Arch().Side))
+		s.inputs = append(s.inputs, edge.Square(l.network.Arch().Side))
 	}
 	return s
 }
@@ -104,5 +104,3 @@ func (s *session) encode(patch *image.RGBA) {
 		copy(s.features[s.encoder.spans[i].Start:], hidden)
 	}
 }
-
-func square(side int) *image.RGBA { return image.NewRGBA(image.Rect(0, 0, side, side)) }

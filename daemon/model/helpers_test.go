@@ -9,11 +9,13 @@ import (
 	"math/rand/v2"
 	"sync/atomic"
 	"testing"
+
+	"engram/edge"
 )
 
 // paint makes a 40 × 40 patch from a brightness at each point of the square from −1 to 1, with sensor noise.
 func paint(rng *rand.Rand, shade func(x, y float64) float64) *image.RGBA {
-	patch := square(40)
+	patch := edge.Square(40)
 	for y := range 40 {
 		for x := range 40 {
 			v := shade(float64(x)/20-1, float64(y)/20-1)

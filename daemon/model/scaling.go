@@ -6,6 +6,7 @@ import (
 
 	"engram/daemon/features"
 	"engram/fastpath"
+	"engram/internal/simd"
 )
 
 // One ridge serves all kernels, so a block's scale is how much the fit is inclined to use it. Chosen on the training
@@ -45,13 +46,13 @@ func newScaling(examples []fastpath.Example, classes int, learners []fastpath.Ra
 	}
 	if best := slices.Max(relevance); best > 0 {
 		for i, b := range features.Blocks {
-			multiply(b.Of(s.Gain), b.Emphasis*max(relevance[i]/best, leastGain))
+			simd.Scale(b.Of(s.Gain), float32(b.Emphasis*max(relevance[i]/best, leastGain)))
 		}
 	}
 	for _, r := range learners {
 		const dead = 1e-6 // keeps the gain finite for a learner whose features never move
 		variance := sum(between[r.Start:r.End]) + sum(within[r.Start:r.End])
-		multiply(s.Gain[r.Start:r.End], math.Sqrt(learnerVariance/max(variance, dead))/fixedGain)
+		simd.Scale(s.Gain[r.Start:r.End], float32(math.Sqrt(learnerVariance/max(variance, dead))/fixedGain))
 	}
 	return s
 }
@@ -71,11 +72,11 @@ func (s scaling) weighCells(b features.Block, between, within []float64) (releva
 	best := slices.Max(shares) + tiny
 	for i, share := range shares {
 		gain := max(math.Pow(share/best, cellPower), leastGain)
-		multiply(b.Cell(i).Of(s.Gain), gain)
+		simd.Scale(b.Cell(i).Of(s.Gain), float32(gain))
 		weighed += gain * gain * totals[i]
 		relevance += gain * gain * totals[i] * share
 	}
-	multiply(b.Of(s.Gain), math.Sqrt(sum(totals)/weighed))
+	simd.Scale(b.Of(s.Gain), float32(math.Sqrt(sum(totals)/weighed)))
 	return relevance / weighed
 }
 
@@ -119,10 +120,4 @@ func sum(values []float64) (total float64) {
 		total += v
 	}
 	return total
-}
-
-func multiply(values []float32, gain float64) {
-	for i := range values {
-		values[i] *= float32(gain)
-	}
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"engram/edge"
 )
 
 func TestAnswersFromTheFirstExample(t *testing.T) {
@@ -101,7 +103,7 @@ func TestABadBatchTeachesNothing(t *testing.T) {
 	patch := good[1].Patch
 	for _, bad := range [][]Example{
 		{{"", patch}}, {{" gate", patch}}, {{"a\nb", patch}}, {{"\xff", patch}}, {{strings.Repeat("x", 101), patch}},
-		{{"gate", nil}}, {{"gate", square(0)}}, {{"gate", square(225)}}, good[1:],
+		{{"gate", nil}}, {{"gate", edge.Square(0)}}, {{"gate", edge.Square(225)}}, good[1:],
 	} {
 		if _, err := m.Teach(append(good[:1:1], bad...)...); !errors.Is(err, ErrInvalid) || m.Summary().Stored != 0 {
 			t.Errorf("class %q: got %v and %+v", bad[0].Class, err, m.Summary())
@@ -128,7 +130,7 @@ func TestFlatPatchesGiveFiniteAnswers(t *testing.T) {
 	var examples []Example
 	for i, name := range []string{"black", "grey", "white"} {
 		for _, side := range []int{1, 224} {
-			patch := square(side)
+			patch := edge.Square(side)
 			draw.Draw(patch, patch.Rect, image.NewUniform(color.Gray{uint8(127 * i)}), image.Point{}, draw.Src)
 			examples = append(examples, Example{name, patch})
 		}

@@ -76,7 +76,7 @@ func (m *Model) fitWitness(ctx context.Context, encoder *encoder, rows []row, pr
 		entries = append(entries, r.entry)
 	}
 	for _, class := range w.Classes {
-		multiply(class, float64(1/magnitude(class)))
+		simd.Scale(class, 1/magnitude(class))
 	}
 
 	probes, side := spread(entries, gaugeProbes), encoder.learners[len(encoder.learners)-1].network.Arch().Side
@@ -93,7 +93,7 @@ func (m *Model) fitWitness(ctx context.Context, encoder *encoder, rows []row, pr
 
 // decoy returns a patch at a network's size, with its tiles shuffled.
 func decoy(patch *image.RGBA, side int, rng *rand.Rand) *image.RGBA {
-	whole, shuffled := square(side), square(side)
+	whole, shuffled := edge.Square(side), edge.Square(side)
 	edge.Resize(whole, patch)
 	tile := func(i int) image.Rectangle {
 		return image.Rect(0, 0, side/decoyTiles, side/decoyTiles).Add(image.Pt(i%decoyTiles, i/decoyTiles).Mul(side / decoyTiles))
